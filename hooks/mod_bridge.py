@@ -1,0 +1,13 @@
+#!/usr/bin/env python3
+"""Answers the mod's questions."""
+
+import os
+import sys
+
+if __name__ == "__main__":
+    # The package is beside this file once installed, and one folder up in a clone.
+    here = os.path.dirname(os.path.realpath(__file__))
+    sys.path.insert(0, here if os.path.isdir(os.path.join(here, "model_switcher")) else os.path.dirname(here))
+    from model_switcher.host.boundary import run
+
+    run("model_switcher.host.bridge", fallback="{}")

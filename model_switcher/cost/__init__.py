@@ -1,0 +1,1 @@
+"""From transcripts to dollars: the reader, the ledger, the statusline and reports."""

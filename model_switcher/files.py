@@ -1,0 +1,121 @@
+"""Bounded JSON reads, atomic writes and locks."""
+
+from __future__ import annotations
+
+import json
+import os
+import stat
+import sys
+import time
+
+from model_switcher import Problem
+
+TYPE_CHECKING = False  # importing typing would add a third to a hook's run time
+if TYPE_CHECKING:
+    from typing import Any
+
+MAX_JSON_BYTES = 4 << 20
+
+
+def read_object(path: str, limit: int = MAX_JSON_BYTES) -> dict[str, Any]:
+    """The JSON object in a file; empty if there is no such file."""
+    try:
+        if not stat.S_ISREG(os.stat(path).st_mode):  # opening a pipe would hang
+            raise Problem(f"{path} is not a regular file")
+        with open(path, "rb") as stream:
+            size = os.fstat(stream.fileno()).st_size
+            if size > limit:
+                raise Problem(f"{path} is larger than the limit of {limit:,} bytes")
+            return parse_object(stream.read(size), path)
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError as error:
+        raise Problem(f"cannot read {path}: {error.strerror}") from error
+
+
+def parse_object(data: bytes, source: str) -> dict[str, Any]:
+    try:
+        value = json.loads(data)
+    except json.JSONDecodeError as error:
+        raise Problem(f"{source} is not valid JSON: {_describe(error)}") from error
+    except RecursionError as error:
+        raise Problem(f"{source} is nested too deeply") from error
+    except ValueError as error:
+        raise Problem(f"{source} is not valid JSON: {error}") from error
+    if not isinstance(value, dict):
+        raise Problem(f"{source} must hold a JSON object")
+    return value
+
+
+def _describe(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if not error.doc.strip():
+        return "line 1: it is empty"
+    if before.endswith(",") and after.startswith(("}", "]")):
+        line = before.count("\n") + 1
+        return f"line {line}: trailing comma"
+    cause = "JSON has no comments" if after.startswith(("//", "/*", "#")) else error.msg
+    return f"line {error.lineno}, column {error.colno}: {cause}"
+
+
+def write(path: str, data: bytes, mode: int = 0o600, *, durable: bool = False) -> None:
+    """Replace a file in one step. A symlink stays one, and an existing file keeps its mode.
+
+    `durable` waits for the disk, which is worth it for what cannot be rebuilt.
+    """
+    if os.path.islink(path):
+        path = os.path.realpath(path)
+    try:
+        mode = stat.S_IMODE(os.stat(path).st_mode)
+    except FileNotFoundError:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+    temporary = f"{path}.{os.getpid()}.tmp"
+    try:
+        with open(temporary, "wb", opener=private) as stream:
+            stream.write(data)
+            if durable:
+                stream.flush()
+                os.fsync(stream.fileno())
+        os.chmod(temporary, mode)
+        os.replace(temporary, path)
+    except OSError:
+        if os.path.exists(temporary):
+            os.unlink(temporary)
+        raise
+
+
+def private(path: str, flags: int) -> int:
+    """An opener for files that only their owner may read."""
+    return os.open(path, flags, 0o600)
+
+
+class Lock:
+    """Excludes other processes. The system releases it when its holder dies, so it is never stale."""
+
+    def __init__(self, path: str, wait_s: float = 2.0) -> None:
+        self.path, self.wait_s = path, wait_s
+
+    def __enter__(self) -> None:
+        os.makedirs(os.path.dirname(self.path), mode=0o700, exist_ok=True)
+        self.descriptor = private(self.path, os.O_RDWR | os.O_CREAT)
+        deadline = time.monotonic() + self.wait_s
+        while not self._acquire():
+            if time.monotonic() > deadline:
+                os.close(self.descriptor)
+                raise TimeoutError(f"another process holds {self.path}")
+            time.sleep(0.005)
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self.descriptor)
+
+    def _acquire(self) -> bool:
+        try:
+            if sys.platform == "win32":
+                import msvcrt
+
+                msvcrt.locking(self.descriptor, msvcrt.LK_NBLCK, 1)
+            else:
+                os.lockf(self.descriptor, os.F_TLOCK, 0)
+        except (BlockingIOError, PermissionError):
+            return False
+        return True

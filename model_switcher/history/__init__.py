@@ -1,0 +1,1 @@
+"""What past conversations say about routing: learn, classifier and tune."""

@@ -1,0 +1,1 @@
+"""The edge that faces Claude Code: its hooks, and the bridge that the mod calls."""

@@ -1,0 +1,1 @@
+"""Optional second opinions on a prompt's tier."""

@@ -1,0 +1,55 @@
+"""The decision log: owner-only JSON lines, rotated once, safe under concurrent writers."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from model_switcher import Problem, files, paths
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+ROTATE_BYTES = 2 << 20
+
+
+def path() -> str:
+    return paths.home("logs", "jev.jsonl")
+
+
+def timestamp() -> str:
+    """UTC in the transcripts' own format, so that the two sort together."""
+    now = time.time()
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{int(now % 1 * 1000):03}Z"
+
+
+def write(event: str, **fields: Any) -> None:
+    """A log that cannot be written must not stop routing; `status` checks that it can be."""
+    line = json.dumps({"timestamp": timestamp(), "event": event, **fields}).encode() + b"\n"
+    target = path()
+    try:
+        with files.Lock(os.path.join(os.path.dirname(target), ".lock")):
+            if os.path.exists(target) and os.path.getsize(target) >= ROTATE_BYTES:
+                os.replace(target, target + ".1")
+            with open(target, "ab", opener=files.private) as stream:
+                stream.write(line)
+    except OSError:
+        return
+
+
+def parse(line: bytes) -> dict[str, Any] | None:
+    try:
+        return files.parse_object(line, "log")
+    except Problem:
+        return None
+
+
+def records() -> Iterator[dict[str, Any]]:
+    """Every whole record, oldest first."""
+    for name in (path() + ".1", path()):
+        if os.path.isfile(name):
+            with open(name, "rb") as stream:
+                yield from filter(None, map(parse, stream))

@@ -1,0 +1,73 @@
+"""What we remember about each conversation: one small JSON file that never holds prompt text."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from model_switcher import Problem, files, paths
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+KEEP_DAYS = 45  # longer than Claude Code keeps a transcript by default
+
+
+def folder() -> str:
+    return paths.home("state")
+
+
+def file_name(session: str) -> str:
+    """Session ids come from outside, so only a plain one is used as it stands."""
+    if len(session) <= 80 and session.isascii() and session.replace("-", "").replace("_", "").isalnum():
+        return session
+    from hashlib import sha256
+
+    return sha256(session.encode(errors="replace")).hexdigest()
+
+
+def _path(session: str) -> str:
+    return os.path.join(folder(), file_name(session) + ".json")
+
+
+def load(session: str) -> dict[str, Any]:
+    """A damaged file reads as a new conversation, and the next update replaces it."""
+    try:
+        return files.read_object(_path(session))
+    except Problem:
+        return {}
+
+
+def update(session: str, changes: dict[str, Any], moved: str | None = None, judge_usd: float = 0) -> None:
+    """Store `changes`, and keep the accounts that `saved` rests on.
+
+    "moved" maps each model that routing has asked for to the time it first did (epoch
+    seconds); "judge_usd" is the total spent on second opinions.
+    """
+    with files.Lock(os.path.join(folder(), ".lock")):
+        saved = load(session)
+        if not saved:
+            prune(folder())
+        saved.update(changes)
+        if moved:
+            saved["moved"] = {moved: time.time(), **saved.get("moved", {})}
+        if judge_usd:
+            saved["judge_usd"] = saved.get("judge_usd", 0) + judge_usd
+        files.write(_path(session), json.dumps(saved).encode())
+
+
+def prune(directory: str) -> None:
+    """Once a day, drop the files in one of our own folders that no conversation has used lately."""
+    now, stamp = time.time(), os.path.join(directory, ".pruned")
+    if os.path.exists(stamp) and now - os.path.getmtime(stamp) < 86_400:
+        return
+    files.write(stamp, b"")
+    for entry in os.scandir(directory):
+        days = 1 if entry.name.endswith(".tmp") else KEEP_DAYS
+        try:
+            if entry.is_file() and entry.name[0] != "." and now - entry.stat().st_mtime > days * 86_400:
+                os.unlink(entry.path)
+        except FileNotFoundError:
+            continue  # renamed into place while we looked
