@@ -23,6 +23,11 @@ class Rates:
         self.cache_write: float = row["cache_write"] * multiplier
         self.cache_write_1h: float = row.get("cache_write_1h", 2 * row["input"]) * multiplier
 
+    def cost(self, output: int, fresh: int, read: int, short: int, long: int) -> float:
+        """USD for output, input, cache reads, 5-minute writes and 1-hour writes."""
+        prompt = fresh * self.input + read * self.cache_read + short * self.cache_write + long * self.cache_write_1h
+        return (prompt + output * self.output) / 1e6
+
 
 def is_complete(row: object) -> bool:
     """Whether an override gives the four required rates, and nothing but usable ones."""
@@ -49,3 +54,11 @@ class Prices:
         if "long_prompt" in row and prompt_tokens > row["long_prompt"]["over"]:
             row = row["long_prompt"]
         return Rates(row, multiplier) if row else None
+
+    def cost(self, model: str, usage: dict[str, Any]) -> float | None:
+        """USD for one response's `usage` at today's rates; None if the model has no rate."""
+        from model_switcher.cost.records import counts
+
+        tokens = counts(usage)
+        rates = self.rates(model, sum(tokens[1:]), fast=usage.get("speed") == "fast")
+        return rates and rates.cost(*tokens)

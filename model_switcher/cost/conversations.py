@@ -1,0 +1,78 @@
+"""Finds conversations, and the files that belong to each."""
+
+from __future__ import annotations
+
+import os
+
+from model_switcher import Problem, files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+MAIN, SIDE_CALLS = "", "model-calls"
+_SUFFIX = ".jsonl"
+
+
+class Conversation:
+    def __init__(self, path: str) -> None:
+        self.path = path  # of the main transcript, which may be gone while its subagents' remain
+        self.id = os.path.basename(path).removesuffix(_SUFFIX)
+        self.project = os.path.basename(os.path.dirname(path))  # the folder's name, as the client spells it
+
+    def files(self) -> dict[str, str]:
+        """Each transcript's path by its thread: MAIN, a subagent's id, or SIDE_CALLS for compaction."""
+        found = {MAIN: self.path} if os.path.isfile(self.path) else {}
+        folders = [self.path.removesuffix(_SUFFIX)]
+        for folder in folders:
+            for entry in _entries(folder):
+                name = entry.name
+                if name.endswith((_SUFFIX, ".jsonl.record")) and entry.is_file():
+                    thread = name[:-6].removeprefix("agent-") if name.endswith(_SUFFIX) else SIDE_CALLS
+                    found[thread if thread and thread not in found else entry.path[len(folders[0]) :]] = entry.path
+                elif name != "tool-results" and entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+        return found
+
+    def subagents(self) -> list[Subagent]:
+        return [Subagent(path) for thread, path in self.files().items() if thread not in (MAIN, SIDE_CALLS)]
+
+
+class Subagent:
+    """What the client noted when it started an agent. A field that it left out is blank."""
+
+    def __init__(self, path: str) -> None:
+        try:
+            meta = files.read_object(path.removesuffix(_SUFFIX) + ".meta.json")
+        except Problem:
+            meta = {}
+        self.path = path
+        self.agent_type = str(meta.get("agentType") or "")
+        self.tool_use_id = str(meta.get("toolUseId") or "")
+        self.model = str(meta.get("model") or "")  # asked for: an id, an alias or "inherit"
+
+
+def find(roots: Iterable[str]) -> Iterator[Conversation]:
+    """Every conversation in folders laid out like projects/. One project's folder, or a profile, works too."""
+    for root in dict.fromkeys(roots):
+        yield from _search(root, 3)
+
+
+def _search(folder: str, depth: int) -> Iterator[Conversation]:
+    entries = sorted(_entries(folder), key=lambda entry: entry.name)
+    mains = {entry.name[:-6] for entry in entries if entry.name.endswith(_SUFFIX) and entry.is_file()}
+    for entry in entries:
+        if entry.name.endswith(_SUFFIX) and entry.name[:-6] in mains:
+            yield Conversation(entry.path)
+        elif entry.name not in mains and entry.is_dir():
+            if os.path.isdir(os.path.join(entry.path, "subagents")):
+                yield Conversation(entry.path + _SUFFIX)
+            elif depth:
+                yield from _search(entry.path, depth - 1)
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        return list(os.scandir(folder))
+    except OSError:
+        return []
