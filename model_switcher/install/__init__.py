@@ -1,1 +1,1 @@
-"""Plan, apply and undo an installation."""
+"""Installing, upgrading and uninstalling: plan every change, then apply them in a safe order."""
