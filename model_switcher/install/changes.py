@@ -53,18 +53,19 @@ def read(path: Path) -> bytes | None:
 
 
 def apply(plan: Plan) -> None:
-    """Write every new file beside its place first, so that a full or read-only disk changes nothing.
+    """Write every new file near its place first, so that a full or read-only disk changes nothing.
 
     What remains is renames and removals, in an order that leaves a working profile after each.
     """
     with _staging(plan.changes) as staged:
         for index, change in enumerate(plan.changes):
             if index == len(plan.changes) - 1:
-                remove_if_empty(*plan.emptied)
+                _remove_if_empty(plan.emptied)
             try:
                 if change.after is None:
                     change.path.unlink(missing_ok=True)
                 else:
+                    _target(change).parent.mkdir(parents=True, exist_ok=True)
                     os.replace(staged[index], _target(change))
             except OSError as error:
                 raise Problem(
@@ -75,13 +76,11 @@ def apply(plan: Plan) -> None:
 @contextmanager
 def _staging(changes: list[Change]) -> Iterator[dict[int, Path]]:
     staged: dict[int, Path] = {}
-    made: list[Path] = []
     try:
         for index, change in enumerate(changes):
             if change.after is not None:
-                target = _target(change)
-                staged[index] = target.with_name(STAGED.replace("*", str(index)))
-                made += reversed([folder for folder in target.parents if not folder.exists()])
+                nearest = next(folder for folder in _target(change).parents if folder.exists())
+                staged[index] = nearest / STAGED.replace("*", str(index))
                 _stage(change, change.after, staged[index])
         for change in {change.path: change for change in reversed(changes)}.values():
             if read(change.path) != change.before:
@@ -91,7 +90,6 @@ def _staging(changes: list[Change]) -> Iterator[dict[int, Path]]:
         for path in staged.values():
             with suppress(OSError):
                 path.unlink()
-        remove_if_empty(*reversed(made))
 
 
 def _target(change: Change) -> Path:
@@ -101,7 +99,6 @@ def _target(change: Change) -> Path:
 
 def _stage(change: Change, data: bytes, staged: Path) -> None:
     try:
-        staged.parent.mkdir(parents=True, exist_ok=True)
         with open(staged, "wb", opener=files.private) as stream:
             stream.write(data)
             stream.flush()
@@ -111,7 +108,7 @@ def _stage(change: Change, data: bytes, staged: Path) -> None:
         raise Problem(f"cannot write {_target(change)}: {error.strerror}. Nothing was changed") from error
 
 
-def remove_if_empty(*folders: Path) -> None:
+def _remove_if_empty(folders: list[Path]) -> None:
     for folder in folders:
-        with suppress(OSError):
+        if folder.is_dir() and not folder.is_symlink() and not any(folder.iterdir()):
             folder.rmdir()

@@ -58,8 +58,8 @@ def plan_install(layout: Layout, skip_model: bool | None) -> Plan:
     _model(plan, after, layout, config["models.simple"], record, forced=skip_model is False)
     settings.add_hooks(after, layout, record)
     plan.put(layout.config, _statusline(plan, after, layout, config_text, record), "", 0o600)
-    wanted = {**generated.agents(layout, config), **generated.route_command(layout)}
-    generated.plan_files(plan, layout, wanted, generated.existing_agents(layout))
+    wanted = {**generated.agents(layout, config), **generated.route_command(plan, layout)}
+    generated.plan_files(plan, layout, wanted, [*generated.existing_agents(layout), layout.route_command])
     program.plan_mod(plan, layout, record.python)
     plan.put(layout.memory, memory, "the routing policy block")
     plan_settings(plan, layout, before, after)

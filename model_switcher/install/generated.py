@@ -31,7 +31,7 @@ def has_stamp(data: bytes) -> bool:
 
 def is_untouched(data: bytes) -> bool:
     data = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").encode()
-    return data == _stamped(_STAMP.sub(b"", data))
+    return has_stamp(data) and data == _stamped(_STAMP.sub(b"", data))
 
 
 def _shipped(*parts: str) -> str:
@@ -49,9 +49,10 @@ def agents(layout: Layout, config: Config) -> dict[Path, bytes]:
     return wanted
 
 
-def route_command(layout: Layout) -> dict[Path, bytes]:
-    """Nothing if the user has a skill of that name."""
-    if (layout.config_dir / "skills" / "route").exists():
+def route_command(plan: Plan, layout: Layout) -> dict[Path, bytes]:
+    skill = layout.config_dir / "skills" / "route"
+    if skill.exists():
+        plan.notes.append(f"{skill} is your own skill, so our /route command was not installed")
         return {}
     return {layout.route_command: _stamped(_shipped("config", "route.md").encode())}
 

@@ -77,6 +77,7 @@ def add(data: bytes, written: Collection[int]) -> bytes:
 def remove(data: bytes, written: Collection[int]) -> bytes:
     bom, lines = _split(data)
     gone = _removable(lines, written)
-    if gone and min(gone) and lines[min(gone) - 1] in (b"\n", b"\r\n"):
-        gone.add(min(gone) - 1)  # the blank line that `add` put before it
+    start = min(gone, default=0)
+    if start and lines[start - 1] in (b"\n", b"\r\n"):
+        gone.add(start - 1)  # the blank line that `add` put before it
     return bom + b"".join(line for number, line in enumerate(lines) if number not in gone)

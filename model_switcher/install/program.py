@@ -15,7 +15,7 @@ from model_switcher.routing import weights
 
 # The prompt hook comes first: it is how a copy knows that it is installed.
 SCRIPTS = {PROMPT_HOOK: "hooks", AGENT_HOOK: "hooks", BRIDGE: "hooks", STATUSLINE: "statusline"}
-BUNDLED = ("agents", "bin", "config", "hooks", "statusline", ".claude-plugin")
+BUNDLED = ("agents", "bin", "config", "hooks", "statusline")
 _PLUGIN = Path(".claude-plugin", "plugin.json")
 
 
@@ -34,8 +34,8 @@ def _package(layout: Layout) -> dict[Path, bytes]:
     copies = {path.relative_to(source): path for path in _files_under(source)}
     for folder in BUNDLED:
         root = Path(paths.bundle(folder))
-        shipped = root.glob("*.json") if folder == ".claude-plugin" else _files_under(root)
-        copies.update({Path("bundle", folder, path.relative_to(root)): path for path in shipped})
+        copies.update({Path("bundle", folder, path.relative_to(root)): path for path in _files_under(root)})
+    copies[Path("bundle", _PLUGIN)] = Path(paths.bundle(), _PLUGIN)
     return {layout.package / name: path.read_bytes() for name, path in copies.items()}
 
 
@@ -50,10 +50,10 @@ def check_home(layout: Layout) -> None:
     """Refuse a home whose files would be mistaken for ours."""
     if (layout.home / "install.sh").exists() and layout.package.exists():
         raise Problem(f"{layout.home} holds a clone; move it elsewhere, or set MODEL_SWITCHER_HOME to another folder")
-    if layout.home.name != NAME and not layout.manifest.exists():
-        for name in (*SCRIPTS, NAME, layout.package.name):
-            if (layout.home / name).exists():
-                raise Problem(f"{layout.home / name} is not ours; set MODEL_SWITCHER_HOME to a folder of its own")
+    if layout.home.name != NAME and not layout.manifest.exists() and not (layout.package / "bundle" / _PLUGIN).exists():
+        for path in [*(layout.home / name for name in (*SCRIPTS, NAME)), *_files_under(layout.package)]:
+            if path.exists():
+                raise Problem(f"{path} is not ours; set MODEL_SWITCHER_HOME to a folder of its own")
 
 
 def plan_home(plan: Plan, layout: Layout, python: str) -> str:
@@ -127,13 +127,17 @@ def plan_mod(plan: Plan, layout: Layout, python: str) -> None:
     if not owns_mod_folder(layout):
         plan.notes.append(f"{layout.mod} is your own folder, so the mod was not installed there")
         return
-    for path, data in mod_files(layout, python).items():
-        plan.put(path, data)
+    wanted = mod_files(layout, python)
+    for path in [*wanted, *_installed_modules(layout)]:
+        plan.put(path, wanted.get(path))
+
+
+def _installed_modules(layout: Layout) -> list[Path]:
+    return sorted(layout.mod.glob("hooks/*.js"))
 
 
 def plan_mod_removal(plan: Plan, layout: Layout) -> None:
     if owns_mod_folder(layout):
-        earlier = [layout.mod / "hooks" / path.name for path in layout.package.glob("bundle/hooks/*.js")]
         bridge, *rest = mod_files(layout, "")
-        for path in [*reversed(rest), *earlier, bridge]:
+        for path in [*reversed(rest), *_installed_modules(layout), bridge]:
             plan.put(path, None)

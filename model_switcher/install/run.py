@@ -3,13 +3,13 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from model_switcher import files
+from model_switcher import Problem, files
 from model_switcher.install import backward, changes, forward, program
 from model_switcher.install.changes import Plan
-from model_switcher.install.layout import Layout
+from model_switcher.install.layout import NAME, Layout
 
 DISPOSABLE = ("cache", "state")
 
@@ -33,9 +33,9 @@ def uninstall(layout: Layout, dry_run: bool) -> Plan:
     with locked(layout):
         plan = backward.plan_uninstall(layout)
         changes.apply(plan)
-        for folder in (layout.package, *(layout.home / name for name in DISPOSABLE)):
-            shutil.rmtree(folder, ignore_errors=True)
-    changes.remove_if_empty(layout.home)
+        # In a home that the user named, a folder called cache or state may be someone else's too.
+        for name in (layout.package.name, *(DISPOSABLE if layout.home.name == NAME else ())):
+            shutil.rmtree(layout.home / name, ignore_errors=True)
     return plan
 
 
@@ -46,25 +46,24 @@ def _lock_file(layout: Layout) -> Path:
 @contextmanager
 def locked(layout: Layout) -> Iterator[None]:
     path = _lock_file(layout)
-    while True:
-        lock = files.Lock(str(path), wait_s=120)
-        with lock:
-            if _is_open(path, lock.descriptor):  # unless an uninstall removed it while we waited
+    for _ in range(100):
+        lock, held = files.Lock(str(path), wait_s=120), False
+        with ExitStack() as stack:
+            with suppress(FileNotFoundError):  # an uninstall removed it while we waited: take the new one
+                stack.enter_context(lock)
+                held = os.path.samestat(path.stat(), os.fstat(lock.descriptor))
+            if held:
                 _sweep(layout)
                 yield
                 return
-
-
-def _is_open(path: Path, descriptor: int) -> bool:
-    with suppress(FileNotFoundError):
-        return os.path.samestat(path.stat(), os.fstat(descriptor))
-    return False
+    raise Problem(f"cannot create {path}")
 
 
 def _sweep(layout: Layout) -> None:
     """Remove what a killed run had staged."""
     ours = [path for root in (layout.package, layout.mod) for path in root.rglob(changes.STAGED)]
     linked = (Path(os.path.realpath(path)).parent for path in (layout.settings, layout.memory, layout.config))
-    folders = {layout.config_dir, layout.agents, layout.route_command.parent, layout.home, layout.replaced, *linked}
+    shared = (layout.config_dir / name for name in forward.SHARED_FOLDERS)
+    folders = {layout.config_dir, layout.home, layout.replaced, *shared, *linked}
     for path in [*ours, *(path for folder in folders for path in folder.glob(changes.STAGED))]:
         path.unlink(missing_ok=True)

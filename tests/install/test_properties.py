@@ -1,0 +1,98 @@
+import json
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from model_switcher.install import jsontext, policy, program, run
+from model_switcher.install.layout import Layout
+from tests.install.helpers import FOREIGN_HOOK, snapshot, write
+
+TEXT = st.text(max_size=5) | st.sampled_from(['"}', "\\", "\ud800", "a\nb"])
+VALUES = st.recursive(
+    st.none() | st.integers(2, 99) | st.just(1.5) | TEXT,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("abé"), inner, max_size=3),
+    max_leaves=8,
+)
+OBJECTS = st.dictionaries(st.sampled_from("abcé"), VALUES, max_size=4)
+GROUPS = st.lists(st.just(FOREIGN_HOOK) | VALUES, max_size=2)
+SETTINGS = st.fixed_dictionaries(
+    {},
+    optional={
+        "model": st.sampled_from(["opus", "sonnet"]) | VALUES,
+        "other": VALUES,
+        "statusLine": st.fixed_dictionaries({"type": st.just("command"), "command": TEXT}) | VALUES,
+        "hooks": st.dictionaries(st.sampled_from(["UserPromptSubmit", "PreToolUse", "Stop"]), GROUPS),
+    },
+)
+BEGIN, END = b"<!-- model-switcher:begin -->", b"<!-- model-switcher:end -->"
+OWN_LINES = st.lists(st.sampled_from([b"", b"# Notes", b"```", b"caf\xe9", b"say " + BEGIN + b" to begin"]), max_size=6)
+
+
+@st.composite
+def saved(draw, values):
+    """A JSON file as some editor might have saved it."""
+    text = json.dumps(
+        draw(values),
+        indent=draw(st.sampled_from([None, 0, 2, 4, "\t"])),
+        ensure_ascii=draw(st.booleans()),
+        separators=draw(st.sampled_from([(",", ":"), (",", ": "), (" , ", " : ")])),
+    )
+    text = draw(st.sampled_from(["", "\ufeff", "\n"])) + text + draw(st.sampled_from(["", "\n", "\n\n"]))
+    return text.replace("\n", draw(st.sampled_from(["\n", "\r\n"]))).encode(errors="backslashreplace")
+
+
+@given(saved(OBJECTS), OBJECTS)
+def test_a_rewritten_file_holds_the_new_value(data, value):
+    assert jsontext.parse(jsontext.rewrite(data, value), "") == value
+    assert jsontext.rewrite(data, jsontext.parse(data, "")) == data
+
+
+@given(saved(OBJECTS.filter(bool)), VALUES)
+def test_adding_a_key_and_removing_it_gives_the_same_bytes(data, value):
+    original = jsontext.parse(data, "")
+    assert jsontext.rewrite(jsontext.rewrite(data, {**original, "new": value}), original) == data
+
+
+def test_of_two_equal_keys_the_one_in_force_is_changed():
+    assert jsontext.rewrite(b'{"a": 1, "a": 2}', {"a": 3}) == b'{"a": 1, "a": 3}'
+
+
+@given(st.data())
+def test_no_damage_to_the_block_loses_a_line_of_the_users(data):
+    lines = policy.block()
+    del lines[data.draw(st.integers(0, len(lines) - 1))]
+    for number in range(data.draw(st.integers(0, 4))):
+        lines.insert(data.draw(st.integers(0, len(lines))), b"mine %d" % number)
+    text = b"\n".join(lines) + b"\n"
+    own = [line for line in lines if line.startswith(b"mine")]
+    added = policy.add(text, ())
+    assert added.count(BEGIN) == added.count(END) == 1 and policy.add(added, ()) == added
+    assert policy.remove(text, ()).splitlines() == policy.remove(added, ()).splitlines() == own
+
+
+@pytest.mark.parametrize("text", [BEGIN + b"\nmine\n", b"mine\n" + END + b"\n", END + b"\nmine\n" + BEGIN + b"\n"])
+def test_text_beside_a_stray_marker_is_the_users(text):
+    assert policy.remove(policy.add(text, ()), ()).split() == [b"mine"]
+
+
+def test_markers_quoted_in_a_code_block_are_the_users():
+    text = b"```\n" + BEGIN + b"\nan example\n" + END + b"\n```\n"
+    assert policy.add(text, ()).startswith(text) and policy.remove(policy.add(text, ()), ()) == text
+
+
+@settings(max_examples=25)
+@given(saved(SETTINGS), OWN_LINES, st.sampled_from([None, True]))
+def test_install_is_idempotent_and_uninstall_restores_every_byte(data, lines, skip_model):
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(program, "compile_package", lambda *_, **__: None)  # most of an install's time
+        layout = Layout(Path(folder), Path(folder, "model-switcher"))
+        write(layout.settings, data)
+        write(layout.memory, b"\n".join(lines))
+        before = snapshot(layout.config_dir)
+        run.install(layout, skip_model, dry_run=False)
+        assert not run.install(layout, None, dry_run=True).changes
+        run.uninstall(layout, dry_run=False)
+        assert snapshot(layout.config_dir, without=[str(layout.home)]) == before
