@@ -10,6 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
+    Survey = dict[str, tuple[str, list[int]]]
+
 MAIN, SIDE_CALLS = "", "model-calls"
 _SUFFIX = ".jsonl"
 
@@ -34,6 +36,17 @@ class Conversation:
                     folders.append(entry.path)
         return found
 
+    def survey(self) -> Survey:
+        """Each thread's path, and what changes whenever its file does: size, time and inode."""
+        found = {}
+        for thread, path in self.files().items():
+            try:
+                status = os.stat(path)
+            except OSError:
+                continue  # deleted since it was listed
+            found[thread] = (path, [status.st_size, status.st_mtime_ns, status.st_ino])
+        return found
+
     def subagents(self) -> list[Subagent]:
         return [Subagent(path) for thread, path in self.files().items() if thread not in (MAIN, SIDE_CALLS)]
 
@@ -50,6 +63,11 @@ class Subagent:
         self.agent_type = str(meta.get("agentType") or "")
         self.tool_use_id = str(meta.get("toolUseId") or "")
         self.model = str(meta.get("model") or "")  # asked for: an id, an alias or "inherit"
+
+
+def stamp(survey: Survey) -> int:
+    """Differs as soon as any of the files does. The hash of whole numbers is the same in every process."""
+    return hash(tuple(sorted((len(thread), *status) for thread, (_, status) in survey.items())))
 
 
 def find(roots: Iterable[str]) -> Iterator[Conversation]:

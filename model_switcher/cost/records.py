@@ -21,6 +21,7 @@ PROMPT, COMMAND, INTERRUPTION = "prompt", "command", "interruption"
 
 _USER = b'"message":{"role":"user","content":'
 _TOOL_RESULTS = (_USER + b'[{"tool_use_id":', _USER + b'[{"type":"tool_result"')
+_KINDS = tuple(b'{"type":"%s"' % kind for kind in (b"assistant", b"user", b"system", b"progress", b"attachment"))
 _ADDED_CONTEXT = ("<system-reminder>", "<ide_")
 _MACHINE = ("<task-notification", "<local-command-", "<bash-", "<teammate-message", "<user-prompt-submit-hook")
 _parse = json.JSONDecoder().raw_decode
@@ -37,6 +38,11 @@ def is_tool_result(line: bytes) -> bool:
 
 def is_from_user(line: bytes) -> bool:
     return line.startswith(_USER, line.find(b"{", 1) - len(b'"message":'))
+
+
+def is_bookkeeping(line: bytes) -> bool:
+    """The client's notes to itself, such as a copy of each request, which can be large."""
+    return line.startswith(b'{"type":"') and not line.startswith(_KINDS)
 
 
 def lines(stream: IO[bytes]) -> Iterator[bytes]:

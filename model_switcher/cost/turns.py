@@ -105,7 +105,7 @@ def event(line: bytes) -> tuple[Record, str, str] | None:
     if records.is_tool_result(line):
         if b'"is_error":true' not in line:
             return None
-    elif not (b'"assistant"' in line or b'"user"' in line or b'"subtype"' in line):
+    elif records.is_bookkeeping(line) or not (b'"assistant"' in line or b'"user"' in line or b'"subtype"' in line):
         return None
     try:
         record = records.decode(line)

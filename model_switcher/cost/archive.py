@@ -1,0 +1,104 @@
+"""One conversation's ledger in `usage/`, which outlives its transcripts, and the sums that a report needs of it."""
+
+from __future__ import annotations
+
+import os
+import time
+from array import array
+from zlib import crc32
+
+from model_switcher import Problem
+from model_switcher.cost import request, savings, sealed, tally
+from model_switcher.cost.conversations import MAIN, SIDE_CALLS, Conversation, stamp
+from model_switcher.cost.ledger import Ledger
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    from model_switcher.config import Config
+    from model_switcher.cost.request import Request
+
+_QUARTER_HOUR = 900  # every time zone's midnight falls on one
+
+
+def id_check(key: str) -> int:
+    """Short enough to keep for every request. Two conversations that share none of these share no request."""
+    return crc32(key.encode(errors="replace"))
+
+
+class Archive:
+    """Opening one brings it up to date. `transcript` is None if nothing of the conversation is left on disk."""
+
+    def __init__(self, path: str, transcript: str | None, agreed: dict[str, Any]) -> None:
+        self.warnings: list[str] = []
+        self.ledger = ledger = self._load(path, transcript)
+        note = dict(ledger.note)
+        if transcript:
+            conversation = Conversation(transcript)
+            survey = conversation.survey()
+            ledger.update(survey, keep_deleted=True)
+            note.update(id=conversation.id, folder=conversation.project, stamp=stamp(survey))
+            self.warnings += ledger.unreadable
+        kept = note.get("terms", {})
+        # What the user would otherwise have run is settled when routing is first seen: settings change later.
+        note["terms"] = {**agreed, **kept, **{name: agreed[name] for name in ("moved", "judge_usd") if agreed}}
+        if transcript and (note != ledger.note or ledger.changes != []):
+            ledger.note = note
+            try:
+                ledger.save(path)
+            except OSError as error:
+                self.warnings.append(f"cannot keep totals in {os.path.dirname(path)}: {error.strerror}")
+
+    def _load(self, path: str, transcript: str | None) -> Ledger:
+        try:
+            return Ledger(sealed.read(path, 3))
+        except sealed.TooNew:
+            raise
+        except Problem as problem:
+            aside = f"{path}.{time.time_ns()}.damaged"
+            os.replace(path, aside)
+            result = "what remains of its transcripts is read again" if transcript else "its totals are left out"
+            self.warnings.append(f"{problem}: {result}, and it is kept as {os.path.basename(aside)}")
+            return Ledger()
+
+    def entry(self, config: Config, counted_elsewhere: Iterable[str] = ()) -> dict[str, Any]:
+        """Sums by local day, model and agent, with the conversation's names. Plain JSON."""
+        ledger, main = self.ledger, self.ledger.reader(MAIN)
+        requests, skipped = ledger.requests(), set(counted_elsewhere)
+        agreed = ledger.note.get("terms", {})
+        other = savings.Counterfactual(agreed, config, savings.roles(ledger, agreed)) if agreed else None
+        rows = (row for key, row in requests.items() if key not in skipped) if skipped else requests.values()
+        session, folder = ledger.note.get("id", ""), ledger.note.get("folder", "")
+        spelled = "".join(c if c.isascii() and c.isalnum() else "-" for c in main.cwd)
+        return {
+            # Some clients put a subagent's file beside the conversations.
+            "session": main.session if session.startswith("agent-") and main.session else session,
+            "folder": folder,
+            "project": main.cwd if folder in (spelled, main.cwd.replace("/", "-")) and main.cwd else "",
+            "sums": [
+                [day, model, agent, self._agent_type(agent), *sums]
+                for (day, model, agent), sums in _sums(rows, tally.Meter(config.prices, other)).items()
+            ],
+            "baseline": other and savings.name(other.baseline),
+            "judge_usd": agreed.get("judge_usd", 0),
+            "bad_lines": ledger.bad_lines(),
+            "ids": array("I", map(id_check, requests)).tobytes().hex(),
+            "warnings": self.warnings,
+        }
+
+    def _agent_type(self, agent: str) -> str:
+        if agent in (MAIN, SIDE_CALLS):
+            return "compaction" if agent else "main"
+        return str(self.ledger.threads.get(agent, {}).get("agent", [""])[0] or "subagent")
+
+
+def _sums(rows: Iterable[Request], meter: tally.Meter) -> dict[tuple[str, str, str], list[int]]:
+    days: dict[float, str] = {0: tally.UNDATED}
+    groups: dict[tuple[str, str, str], list[list[int]]] = {}
+    for row in rows:
+        slot = row[request.AT] // _QUARTER_HOUR
+        day = days.get(slot) or days.setdefault(slot, time.strftime("%Y-%m-%d", time.localtime(row[request.AT])))
+        groups.setdefault((day, row[request.MODEL], row[request.AGENT]), []).append(meter.measure(row))
+    return {key: tally.total(measures) for key, measures in groups.items()}

@@ -1,0 +1,35 @@
+"""One billed request. There are millions, so each is a plain list, which is also how it is stored."""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Request = list[Any]
+
+# A request starts with its six counts: output, input, cache reads, 5-minute and 1-hour writes, web searches.
+COUNTS = 6
+AGENT = 6  # its thread
+TURN = 7  # how many typed prompts precede it in the main transcript; OWN_FILE if it is in its agent's file
+FLAGS = 8
+AT = 9  # epoch seconds; 0 if unknown
+MODEL = 10
+PROMPT = 11  # the size that decides a long-prompt tier
+MISSED = 12  # how many of its cache writes were of text that a cache had held before
+
+OWN_FILE = -1
+
+FAST = 1
+US_ONLY = 2
+ADVICE = 4
+OPENING = 8  # first in its thread or after a compaction, so every write counts as missed
+EXPIRED = 16
+SWITCHED = 32  # the model or effort changed while the cache was warm
+UNFINISHED = 64  # only an early snapshot was recorded, so the output is a lower bound
+
+
+def supersedes(new: "Request", old: "Request") -> bool:
+    """Of two records of one request the fuller counts, then the main thread's, then the earlier.
+
+    The order is total, so the result does not depend on which was read first.
+    """
+    return (new[:COUNTS], old[COUNTS:]) > (old[:COUNTS], new[COUNTS:])
