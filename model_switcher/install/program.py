@@ -3,6 +3,7 @@
 import compileall
 import hashlib
 import json
+import os
 import py_compile
 import shlex
 from pathlib import Path
@@ -88,6 +89,17 @@ def installed_checksum(layout: Layout) -> str:
     return _checksum(layout, {path: path.read_bytes() for path in _package_files(layout)})
 
 
+def altered_files(layout: Layout) -> list[str]:
+    """The names of the missing or changed files outside the package, which the package can restore."""
+    bundle = layout.package / "bundle"
+    stubs = [
+        name
+        for name, folder in SCRIPTS.items()
+        if changes.read(layout.home / name) != changes.read(bundle / folder / name)
+    ]
+    return stubs + [name for name in (NAME, *weights.compiled()) if not (layout.home / name).is_file()]
+
+
 def compile_package(layout: Layout, changed: bool) -> None:
     """Hooks may be unable to write bytecode themselves, and compiling takes longer than all their work."""
     mode = py_compile.PycInvalidationMode.TIMESTAMP
@@ -108,6 +120,7 @@ def mod_files(layout: Layout, python: str) -> dict[Path, bytes]:
     modules = {path.name: path.read_bytes() for path in sorted(Path(paths.bundle("hooks")).glob("*.js"))}
     return {
         layout.mod / "bridge.json": _json({"argv": layout.argv(python, BRIDGE)}),
+        layout.mod / "home": os.fsencode(f"{layout.home.as_posix()}\n"),  # for hooks/run.sh
         **{layout.mod / "hooks" / name: data for name, data in modules.items()},
         layout.mod / "hooks" / "hooks.json": _json({"modules": ["./register.js"]}),
         layout.mod / _PLUGIN: _json(plugin),

@@ -62,7 +62,8 @@ def _hooks_in(group: object) -> list[Any]:
 
 def our_hooks(settings: Settings, event: str, layout: Layout) -> list[tuple[dict[str, Any], dict[str, Any]]]:
     """Each of our hooks for an event, as (group, hook)."""
-    groups = settings.get("hooks", {}).get(event, [])
+    events = settings.get("hooks")
+    groups = events[event] if isinstance(events, dict) and isinstance(events.get(event), list) else []
     return [(group, hook) for group in groups for hook in _hooks_in(group) if runs(hook, SCRIPTS[event], layout)]
 
 
@@ -117,14 +118,22 @@ def set_statusline(settings: Settings, layout: Layout, record: Manifest) -> None
     """The entry's other keys, such as padding, go on applying."""
     if not has_our_statusline(settings, layout):
         _remember(settings, "statusLine", record)
-    entry = settings["statusLine"] if isinstance(settings.get("statusLine"), dict) else {}
-    settings["statusLine"] = {**entry, "type": "command", "command": command(layout, record.python, STATUSLINE)}
+    ours = {"type": "command", "command": command(layout, record.python, STATUSLINE)}
+    settings["statusLine"] = {**_statusline_entry(settings, record), **ours}
+
+
+def _statusline_entry(settings: Settings, record: Manifest) -> dict[str, Any]:
+    """An entry that we did not write may have dropped the user's other keys, which the record still has."""
+    entry, previous = settings.get("statusLine"), record.previous.get("statusLine")
+    if not isinstance(entry, dict):
+        return {}
+    return {**previous, **entry} if isinstance(previous, dict) and not command_of(entry).endswith(_MARK) else entry
 
 
 def restore_statusline(settings: Settings, record: Manifest) -> None:
     previous = record.previous.get("statusLine")
     if isinstance(previous, dict) and previous.get("type") == "command" and command_of(previous):
-        settings["statusLine"]["command"] = previous["command"]
+        settings["statusLine"] = {**_statusline_entry(settings, record), "command": previous["command"]}
     else:
         restore(settings, "statusLine", record)
 

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 
 from tests.support.profile import COMPLEX, REPO, write_json
 
@@ -75,3 +76,16 @@ def clone(target):
     for name in ("install.sh", "pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(REPO / name, target)
     return target
+
+
+def status(profile, *args):
+    """The report of the clone's `status`, which works however broken the installed copy is."""
+    done = profile.run(sys.executable, REPO / "bin" / "model-switcher", "status", "--json", *args, check=False)
+    report = json.loads(done.stdout)
+    problems = [check for check in report["checks"] if check["level"] == "problem"]
+    assert report["ok"] == (not problems) == (done.returncode == 0) and all(check["fix"] for check in problems)
+    return report
+
+
+def findings(report, level):
+    return "\n".join(check["message"] for check in report["checks"] if check["level"] == level)

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 import sys
 import sysconfig
 
@@ -12,9 +13,11 @@ from model_switcher import __version__
 from tests.install.helpers import clone, commands, read_json, settings, write
 from tests.support import npm
 from tests.support.client import BEFORE_MODS
+from tests.support.mock_api import Loopback
 from tests.support.profile import COMPLEX, REPO
 
 PLUGIN = "model-switcher@model-switcher"
+DIRECTIVE = "[model-switcher] Delegate"
 
 
 @pytest.fixture
@@ -30,8 +33,27 @@ def commit(profile, source):
 
 
 def add_plugin(client, source):
-    client.command("plugin", "marketplace", "add", source)
-    client.command("plugin", "install", PLUGIN)
+    """From a git server on loopback: Claude Code would go on reading a plain folder in place."""
+    profile = client.profile
+    commit(profile, source)
+
+    def serve(http, body):
+        path, _, query = http.path.partition("?")
+        cgi = {
+            "GIT_PROJECT_ROOT": str(source),
+            "GIT_HTTP_EXPORT_ALL": "1",
+            "PATH_INFO": path.replace("/repository.git", "/.git"),
+            "QUERY_STRING": query,
+            "REQUEST_METHOD": http.command,
+            "CONTENT_TYPE": http.headers.get("content-type", ""),
+        }
+        answer = subprocess.run(["git", "http-backend"], input=body, env={**profile.env, **cgi}, capture_output=True)
+        http.wfile.write(b"HTTP/1.0 200 OK\r\n" + answer.stdout)
+
+    with Loopback(serve) as server:
+        client.command("plugin", "marketplace", "add", f"{server.url}/repository.git")
+        client.command("plugin", "install", PLUGIN)
+    shutil.rmtree(source)
 
 
 def assert_routes_once(profile, client):
@@ -39,7 +61,7 @@ def assert_routes_once(profile, client):
     client.api.requests.clear()
     client.chat(COMPLEX)
     assert client.models() == ["fable"]
-    assert "heavy-task" not in client.turns()[0].last.partition(COMPLEX)[2].partition("Available agent")[0]
+    assert DIRECTIVE not in client.turns()[0].last
     assert len(profile.logged("routing.decision")) == before + 1
     assert not profile.logged("error")
 
@@ -90,9 +112,13 @@ def test_the_plugin_and_the_installed_mod_are_valid(installed, client):
 
 def test_the_marketplace_plugin(profile, client, source):
     add_plugin(client, source)
-    shutil.rmtree(source)
     assert_routes_once(profile, client)
-    assert "-task" not in json.dumps(client.turns()[0].body), "the agent templates were loaded as agents"
+    assert "heavy-task" not in json.dumps(client.turns()[0].body), "the agent templates were loaded as agents"
+    root = profile.config_dir / "plugins" / "marketplaces" / "model-switcher"
+    said = profile.run(root / "bin" / "model-switcher", "status").stdout
+    assert "1 of 1 decisions carried out" in said and "cannot set the statusline" in said
+    by_hand = f"sh {root}/hooks/run.sh ../statusline/cost_statusline.py"
+    assert "Sonnet" in profile.run("sh", "-c", by_hand, stdin={"model": {"display_name": "Sonnet"}}).stdout
     client.command("plugin", "uninstall", PLUGIN)
     assert_is_gone(profile, client)
 
@@ -100,7 +126,7 @@ def test_the_marketplace_plugin(profile, client, source):
 def test_the_marketplace_plugin_delegates_in_a_client_without_mods(profile, client, source):
     add_plugin(client, source)
     client.chat(COMPLEX, version=BEFORE_MODS, args=["--model", "sonnet"])
-    assert client.turns()[0].last.count("[model-switcher]") == 1
+    assert client.turns()[0].last.count(DIRECTIVE) == 1
 
 
 @pytest.mark.parametrize("home", [None, "elsewhere"])
@@ -110,6 +136,8 @@ def test_the_plugin_beside_a_full_install_routes_once(profile, client, source, h
         profile.home = profile.root / home
     profile.install(env={"MODEL_SWITCHER_HOME": str(profile.home)})
     assert_routes_once(profile, client)
+    assert len(profile.logged("mod.start")) == 1
+    assert "is enabled too" in profile.cli("status").stdout
     profile.run(profile.home / "model-switcher", "uninstall", "--yes")
     assert not commands(profile) and settings(profile)["enabledPlugins"] == {PLUGIN: True}
     profile.home = profile.config_dir / "model-switcher"

@@ -15,7 +15,7 @@ import sys
 
 import pytest
 
-from model_switcher import Problem
+from model_switcher import Problem, paths
 from model_switcher.install import changes, forward, program, run
 from model_switcher.install.layout import Layout
 from tests.install.helpers import (
@@ -99,6 +99,9 @@ def install_an_older_version(profile):
 def test_after_any_interruption_prompts_work_and_a_rerun_completes(profile, monkeypatch, job, interrupt):
     monkeypatch.setattr(program, "compile_package", lambda *_, **__: None)  # most of the time, and Python's own
     monkeypatch.setattr(os, "fsync", lambda _: None)
+    source = clone(profile.root / "source")  # so that saving a file in the checkout cannot fail the test
+    monkeypatch.setattr(paths, "PACKAGE", str(source / "model_switcher"))
+    monkeypatch.setattr(paths, "bundle", lambda *parts: os.path.join(source, *parts))
     layout, start = Layout.current(), profile.root / "start"
     live_in(profile)
     if job == "upgrade":

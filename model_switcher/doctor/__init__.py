@@ -1,0 +1,1 @@
+"""The checks behind `status`. They change nothing, and call no network."""
