@@ -26,6 +26,7 @@ class Config(dict[str, "Any"]):
         self.problems: list[str] = []
         self.unknown_keys: list[tuple[str, str]] = []  # file, key
         self.readable = True
+        self.off_by_mistake = False
         self.project_file: str | None = None
 
     @property
@@ -50,6 +51,7 @@ def load(cwd: str | None = None, path: str | None = None) -> Config:
     except Problem as problem:
         config = Config()
         config.readable = config["routing.enabled"] = False
+        config.off_by_mistake = True
         config.problems.append(f"{problem}; routing is off until it is fixed")
     if os.environ.get("MODEL_SWITCHER", "").strip().lower() in ("off", "0", "false"):
         config["routing.enabled"] = False
@@ -63,7 +65,7 @@ def from_document(document: dict[str, Any], source: str = "config", cwd: str | N
         given.setdefault("models.standard", None)  # naming the ladder without a middle means two tiers
     config.update(given)
     if rejected & {"routing", "routing.enabled"}:
-        config["routing.enabled"] = False  # a typo must not undo turning it off
+        config["routing.enabled"], config.off_by_mistake = False, True  # a typo must not undo turning it off
         config.problems.append("routing is off until that is fixed")
     elif cwd:
         given.update(_override(config, cwd))

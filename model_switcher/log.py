@@ -40,16 +40,33 @@ def write(event: str, **fields: Any) -> None:
         return
 
 
-def parse(line: bytes) -> dict[str, Any] | None:
+def _parse(line: bytes) -> dict[str, Any] | None:
     try:
         return files.parse_object(line, "log")
     except Problem:
         return None
 
 
+class Reader:
+    """Remembers how far it has read by file identity, which survives the rename of a rotation."""
+
+    def __init__(self) -> None:
+        self.offsets: dict[int, int] = {}
+
+    def fresh(self) -> Iterator[dict[str, Any]]:
+        earlier, self.offsets = self.offsets, {}
+        for name in (path() + ".1", path()):
+            try:
+                with open(name, "rb") as stream:
+                    identity = os.fstat(stream.fileno()).st_ino
+                    start = stream.seek(self.offsets.get(identity, earlier.get(identity, 0)))
+                    whole = stream.read().rpartition(b"\n")
+            except FileNotFoundError:
+                continue
+            self.offsets[identity] = start + len(whole[0]) + len(whole[1])
+            yield from filter(None, map(_parse, whole[0].split(b"\n")))
+
+
 def records() -> Iterator[dict[str, Any]]:
     """Every whole record, oldest first."""
-    for name in (path() + ".1", path()):
-        if os.path.isfile(name):
-            with open(name, "rb") as stream:
-                yield from filter(None, map(parse, stream))
+    return Reader().fresh()

@@ -14,6 +14,25 @@ if TYPE_CHECKING:
 
 KEEP_DAYS = 45  # longer than Claude Code keeps a transcript by default
 
+FIELDS: dict[str, type | tuple[type, ...]] = {
+    "cwd": str,
+    "transcript_path": str,
+    "permission_mode": str,
+    "own_model": str,  # the session's model before any routing
+    "base": str,  # the same, if the user chose it
+    "memory": dict,  # the policy's own
+    "route": dict,  # what the main thread runs on now
+    "plan": dict,  # for the mod, with the ticket of the one prompt it belongs to
+    "last": str,  # the last decision in words
+    "warned": str,
+    "off": bool,  # this and the next two are set by /route
+    "advise": bool,
+    "pin": str,
+    "moved": dict,  # each model that routing asked for, and when it first did (epoch seconds)
+    "judge_usd": (int, float),  # spent on second opinions
+    "avoid": dict,  # models that failed, and until when
+}
+
 
 def folder() -> str:
     return paths.home("state")
@@ -33,19 +52,22 @@ def _path(session: str) -> str:
 
 
 def load(session: str) -> dict[str, Any]:
-    """A damaged file reads as a new conversation, and the next update replaces it."""
+    """Whatever is damaged reads as absent, and the next update replaces it."""
     try:
-        return files.read_object(_path(session))
+        saved = files.read_object(_path(session))
     except Problem:
         return {}
+    return {name: value for name, value in saved.items() if _is_sound(name, value)}
+
+
+def _is_sound(name: str, value: Any) -> bool:
+    if name in ("moved", "avoid"):
+        return isinstance(value, dict) and all(isinstance(when, int | float) for when in value.values())
+    return isinstance(value, FIELDS.get(name, ()))
 
 
 def update(session: str, changes: dict[str, Any], moved: str | None = None, judge_usd: float = 0) -> None:
-    """Store `changes`, and keep the accounts that `saved` rests on.
-
-    "moved" maps each model that routing has asked for to the time it first did (epoch
-    seconds); "judge_usd" is the total spent on second opinions.
-    """
+    """Store `changes`, and add to the accounts that the statusline's `saved` rests on."""
     with files.Lock(os.path.join(folder(), ".lock")):
         saved = load(session)
         if not saved:

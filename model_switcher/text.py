@@ -20,3 +20,11 @@ def tokens(count: float) -> str:
     if count >= 999_950:
         return f"{count / 1e6:.1f}M"
     return f"{count / 1e3:.1f}k" if count >= 1000 else str(int(count))
+
+
+def columns(rows: list[list[str]], align: str) -> list[str]:
+    """A table's lines. `align` has a `<` or `>` for each column."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    padded = (zip(row, align, widths, strict=True) for row in cells)
+    return ["  ".join(f"{cell:{side}{width}}" for cell, side, width in row).rstrip() for row in padded]

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+from pathlib import Path
 from typing import Any
 
 from model_switcher import Problem, config, files, options, paths, prices
@@ -73,8 +74,12 @@ def read(path: str | None = None) -> dict[str, Any]:
 
 
 def save(document: dict[str, Any], path: str | None = None) -> None:
-    text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
-    files.write(path or config.default_path(), text.encode(errors="backslashreplace"), durable=True)
+    """Keeps the file's own layout."""
+    from model_switcher.install import jsontext
+
+    path = path or config.default_path()
+    before = Path(path).read_bytes() if os.path.exists(path) else None
+    files.write(path, jsontext.rewrite(before, document), durable=True)
 
 
 def change(values: dict[str, Any], path: str | None = None) -> None:

@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Iterable, Sequence
 
-from model_switcher.text import printable
+from model_switcher.text import columns, printable
 
 
 def say(*lines: str) -> None:
@@ -23,12 +23,8 @@ def say_json(value: object, indent: int | None = 2) -> None:
 
 
 def table(rows: Iterable[Sequence[str]], align: str, indent: str = "  ") -> None:
-    """`align` has a `<` or `>` for each column."""
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        columns = zip(row, align, widths, strict=True)
-        say(indent + "  ".join(f"{cell:{side}{width}}" for cell, side, width in columns))
+    for line in columns([list(row) for row in rows], align):
+        say(indent + line)
 
 
 def bar(share: float, width: int = 20) -> str:

@@ -14,7 +14,7 @@ from tests.support.mock_api import MockApi
 
 CURRENT, FIRST_WITH_MODS, BEFORE_MODS = "2.1.358", "2.1.287", "2.1.250"
 API_KEY = "dummy-key-for-the-local-mock"
-PATIENCE_S = 90
+PATIENCE_S = 60
 
 
 def binary(version=CURRENT):

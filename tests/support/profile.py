@@ -10,6 +10,10 @@ REPO = Path(__file__).resolve().parents[2]
 SAMPLES = REPO / "tests" / "samples"
 SIMPLE = "what does this function do?"
 COMPLEX = "refactor the auth module, migrate the schema and add tests"
+HARD_BRIEF = (
+    "Design and implement a new architecture for the payment ledger. Find the race condition that loses writes "
+    "under load, make the migration safe against data loss, and audit the result for security holes."
+)
 
 
 class Profile:
@@ -79,6 +83,10 @@ class Profile:
         for name, values in sections.items():
             document[name] = {**document.get(name, {}), **values}
         write_json(path, document)
+
+    def change_settings(self, **values):
+        path = self.config_dir / "settings.json"
+        write_json(path, {**json.loads(path.read_text()), **values})
 
     def logged(self, event):
         path = self.home / "logs" / "jev.jsonl"

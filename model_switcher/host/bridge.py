@@ -1,0 +1,83 @@
+"""Answers the mod. An answer may hold lines to `say` and a `route` to apply."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from model_switcher import log, state
+from model_switcher.host import mod, recovery
+from model_switcher.host.situation import Situation
+from model_switcher.text import printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def respond(payload: dict[str, Any], raw: bytes) -> str:
+    if payload.get("event") == "hello":
+        return json.dumps(_hello(payload))
+    handlers = {
+        "prompts": _prompts,
+        "command": _command,
+        "failed": recovery.fall_back,
+        "all_failed": recovery.pardon,
+        "trouble": recovery.escalate,
+    }
+    handler = handlers.get(str(payload.get("event")))
+    answer = handler(Situation(payload, payload.get("mod") or {}), payload) if handler else {}
+    return json.dumps({**answer, "say": [printable(line) for line in answer.get("say", ())]})
+
+
+def _hello(payload: dict[str, Any]) -> dict[str, Any]:
+    log.write("mod.start", client_version=payload.get("version"))
+    flags = {argument.partition("=")[0] for argument in _client_arguments()}
+    return {
+        "state": state.folder(),
+        "model_chosen": "--model" in flags or bool(os.environ.get("ANTHROPIC_MODEL")),
+        "effort_chosen": "--effort" in flags,
+    }
+
+
+def _client_arguments() -> list[str]:
+    """No event tells a flag from a default or from a resumed model, so look at the process that started us."""
+    try:
+        if os.path.isdir("/proc/self"):
+            with open(f"/proc/{os.getppid()}/cmdline", errors="replace") as stream:
+                return stream.read().split("\0")
+        import subprocess
+
+        command = ["ps", "-ww", "-o", "args=", "-p", str(os.getppid())]
+        return subprocess.run(command, capture_output=True, errors="replace").stdout.split()
+    except OSError:
+        return []
+
+
+def _prompts(situation: Situation, payload: dict[str, Any]) -> dict[str, Any]:
+    """Prompts that share a turn get the route of the one that asks for most."""
+    if situation.mode != "switch" or not situation.facts:
+        return {}
+    from model_switcher.host.turn import Turn
+    from model_switcher.judges.consult import Question
+
+    turn = Turn(situation)
+    if "running" in payload:
+        turn.join(payload["running"])
+    texts = [prompt["text"] if mod.typed_by_a_person(prompt) else mod.MACHINE_MESSAGE for prompt in payload["prompts"]]
+    decisions = {text: turn.decide(text) for text in reversed(texts)}
+    text = max(decisions, key=lambda t: (not decisions[t].assessment.skipped, decisions[t].pinned, decisions[t].score))
+    if "running" in payload and decisions[text].assessment.skipped:
+        return {}
+    judged = situation.config["jev.enabled"] or situation.config["haiku.enabled"]
+    try:
+        turn.run(text, decisions[text], judged=judged, verdict=payload.get("verdict"))
+    except Question as question:
+        return {"question": question.request}
+    return {**turn.plan, "say": turn.notices}
+
+
+def _command(situation: Situation, payload: dict[str, Any]) -> dict[str, Any]:
+    from model_switcher.host import controls
+
+    return {"text": controls.run(situation, payload["args"])} if controls.is_ours(situation) else {}

@@ -1,0 +1,259 @@
+"""The real client, after a real install: which model and effort reach the API."""
+
+import json
+import shutil
+import time
+
+import pytest
+
+from tests.support.client import BEFORE_MODS, FIRST_WITH_MODS, wait_for
+from tests.support.profile import COMPLEX, HARD_BRIEF, SIMPLE
+
+pytestmark = pytest.mark.usefixtures("installed")
+ECHO = [("Bash", {"command": "echo hi"})]
+
+
+def hold_tool_until(profile, name):
+    return [("Bash", {"command": f"touch started; until [ -e {profile.project / name} ]; do sleep 0.1; done"})]
+
+
+def test_simple_stays_on_sonnet_and_complex_runs_every_step_on_fable(client, profile):
+    client.api.on(2, model="fable").update(tools=ECHO)
+    session = client.chat(SIMPLE, COMPLEX)
+    assert client.models() == ["sonnet", "fable", "fable", "fable"]
+    assert [request.effort for request in client.turns()[1:]] == ["high"] * 3
+    assert "sonnet → fable, high effort" in session.shown()
+    assert not any("Delegate this prompt" in request.last for request in client.turns())
+    assert len(profile.logged("routing.decision")) == 2
+
+
+def test_the_turn_that_a_background_agent_starts_keeps_the_route(client, profile):
+    spawn = ("Agent", {"description": "look", "prompt": "list files", "subagent_type": "Explore"})
+    client.api.on(1, last=COMPLEX).update(tools=[(spawn[0], {**spawn[1], "run_in_background": True})])
+    client.api.on(subagent=True).update(delay=2)
+    session = client.start()
+    session.say(COMPLEX)
+    wait_for(lambda: any("<task-notification>" in request.last for request in client.turns()))
+    assert {(request.model, request.effort) for request in client.turns()} == {("claude-fable-5-2", "high")}
+    assert len(profile.logged("routing.decision")) == 1
+
+
+def test_a_prompt_that_joins_a_running_turn_raises_it(client, profile):
+    client.api.on(1, last=SIMPLE, tools=True).update(tools=hold_tool_until(profile, "go"))
+    terminal = client.terminal()
+    terminal.type(SIMPLE)
+    wait_for((profile.project / "started").exists)
+    terminal.type(COMPLEX)
+    terminal.wait_for("queued")
+    time.sleep(2)  # it is shown as queued while its hooks still run
+    (profile.project / "go").touch()
+    wait_for(lambda: len(client.turns()) == 2)
+    assert client.models() == ["sonnet", "fable"]
+    assert COMPLEX in client.turns()[1].last
+    assert len(profile.logged("routing.decision")) == 2
+
+
+def test_an_easy_prompt_that_joins_a_running_turn_does_not_lower_it(client, profile):
+    client.api.on(1, last=COMPLEX).update(tools=hold_tool_until(profile, "go"))
+    session = client.start()
+    session.send(COMPLEX)
+    wait_for((profile.project / "started").exists)
+    session.send("thanks")
+    (profile.project / "go").touch()
+    session.result()
+    assert "thanks" in client.turns()[1].last
+    assert [(request.model, request.effort) for request in client.turns()] == [("claude-fable-5-2", "high")] * 2
+
+
+def test_queued_prompts_get_their_own_turn_and_route(client):
+    client.api.on(1, last=SIMPLE, tools=True).update(delay=5)
+    terminal = client.terminal()
+    terminal.type(SIMPLE)
+    wait_for(client.turns)
+    terminal.type(COMPLEX)
+    terminal.type("thanks")
+    wait_for(lambda: len(client.turns()) >= 2)
+    assert client.models()[:2] == ["sonnet", "fable"]
+    terminal.wait_for("sonnet → fable")
+
+
+def test_clear_forgets_the_route(client):
+    client.chat(COMPLEX, "/clear", SIMPLE, COMPLEX)
+    assert client.models() == ["fable", "sonnet", "fable"]
+
+
+@pytest.mark.parametrize("resume", [["--continue"], ["--continue", "--fork-session"]])
+def test_a_routed_model_that_is_resumed_is_not_the_users_choice(client, resume):
+    client.chat(COMPLEX)
+    client.chat("/compact", SIMPLE, "/clear", SIMPLE, args=resume)
+    assert client.models()[-2:] == ["sonnet", "sonnet"]
+
+
+def test_resuming_with_a_named_model_is_the_users_choice(client):
+    client.chat(COMPLEX)
+    client.chat("/compact", SIMPLE, args=["--continue", "--model", "fable"])
+    assert client.models()[-1] == "fable"
+
+
+def test_two_conversations_at_once_keep_their_own_routes(client):
+    client.api.on(tool_result=False).update(tools=ECHO, delay=0.5)
+    hard, easy = client.start(), client.start()
+    hard.send(COMPLEX)
+    easy.send(SIMPLE)
+    hard.result(), easy.result()
+    seen = [(COMPLEX in json.dumps(request.body["messages"]), request.model) for request in client.turns()]
+    assert sorted(seen) == [(False, "claude-sonnet-5-6")] * 2 + [(True, "claude-fable-5-2")] * 2
+
+
+@pytest.mark.parametrize(("args", "before"), [(["--model", "opus"], []), ([], ["/model opus"])])
+def test_nothing_routes_below_a_model_that_the_user_chose(client, args, before):
+    client.chat(*before, SIMPLE, COMPLEX, args=args)
+    assert client.models() == ["opus", "fable"]
+
+
+@pytest.mark.parametrize("level", ["low", "medium"])
+def test_an_effort_that_the_user_chose_is_left_alone(client, level):
+    session = client.chat(COMPLEX, args=["--effort", level])
+    assert [(request.model, request.effort) for request in client.turns()] == [("claude-fable-5-2", level)]
+    assert "high effort" not in session.shown()
+
+
+def test_a_pin_beats_the_users_earlier_choices(client):
+    client.chat(f"sonnet+xhigh: {COMPLEX}", args=["--model", "opus", "--effort", "low"])
+    assert [(request.model, request.effort) for request in client.turns()] == [("claude-sonnet-5-6", "xhigh")]
+
+
+def test_a_skill_stays_on_the_route_unless_it_names_a_model(client, profile):
+    (profile.config_dir / "commands" / "plain.md").write_text("say hi")
+    (profile.config_dir / "commands" / "named.md").write_text("---\nmodel: opus\n---\nsay hi")
+    client.chat(COMPLEX, "/plain", "/named")
+    assert client.models() == ["fable", "fable", "opus"]
+
+
+@pytest.mark.parametrize("status", [400, 403, 404, 429, 529])
+def test_a_failing_model_gives_way_to_the_next_tier_and_is_then_avoided(client, profile, status):
+    client.api.on(model="fable").update(status=status)
+    session = client.chat(COMPLEX)
+    attempts = len(client.turns()) - 1
+    assert (session.results[0]["is_error"], session.results[0]["result"]) == (False, "ok")
+    assert attempts <= 5
+    assert "continuing on opus" in session.shown()
+    assert "<synthetic>" not in session.shown()
+    client.chat(COMPLEX)
+    assert client.models()[attempts:] == ["opus", "opus"]
+    assert [record["to"] for record in profile.logged("routing.fallback")] == ["opus"]
+
+
+def test_a_long_retry_after_is_honoured_once_only(client):
+    client.api.on(model="fable").update(status=429, headers={"retry-after": "6"})
+    session = client.chat(COMPLEX)
+    assert client.models() == ["fable", "fable", "opus"]
+    assert session.results[0]["result"] == "ok"
+
+
+def test_a_model_that_recovers_on_a_retry_is_kept(client):
+    client.api.on(2, model="fable").update(status=429)
+    assert client.chat(COMPLEX).results[0]["result"] == "ok"
+    assert client.models() == ["fable"] * 3
+
+
+def test_fallback_goes_on_down_to_the_session_model(client):
+    client.api.on(model="fable").update(status=404)
+    client.api.on(model="opus").update(status=403)
+    assert client.chat(COMPLEX).results[0]["result"] == "ok"
+    assert client.models()[-1] == "sonnet"
+
+
+def test_models_are_not_blamed_for_a_request_that_fails_on_all_of_them(client):
+    client.api.on(last="zebra").update(status=400)
+    session = client.chat(f"{COMPLEX} (zebra)", "/clear", COMPLEX)
+    assert session.results[0]["is_error"]
+    assert client.models()[-1] == "fable"
+
+
+def test_a_slow_model_is_not_taken_for_a_failing_one(client, profile):
+    client.api.on(model="fable", tools=True).update(delay=3, silence=11)
+    assert client.chat(COMPLEX).results[0]["result"] == "ok"
+    assert client.models() == ["fable"]
+    assert not profile.logged("routing.fallback")
+
+
+def test_a_model_that_the_client_replaces_is_reported_and_avoided(client, profile):
+    profile.change_settings(availableModels=["sonnet", "opus"])
+    session = client.chat(COMPLEX, COMPLEX)
+    assert client.models() == ["sonnet", "opus"]
+    assert "not among your availableModels" in session.shown()
+
+
+def test_the_first_client_with_mods_is_sent_a_full_id(client):
+    client.chat(SIMPLE, COMPLEX, version=FIRST_WITH_MODS)
+    assert [request.model for request in client.turns()] == ["claude-sonnet-5-5", "claude-fable-5-2"]
+
+
+def test_a_client_without_mods_delegates(client):
+    client.chat(COMPLEX, version=BEFORE_MODS)
+    assert client.models() == ["sonnet"]
+    assert "heavy-task-fable" in client.turns()[0].last.partition("Delegate this prompt")[2]
+
+
+def test_with_the_mod_off_the_directive_leads_to_the_tier_agent(client, profile):
+    profile.change_settings(enabledPlugins={"model-switcher@skills-dir": False})
+    call = {"description": "work", "prompt": COMPLEX, "subagent_type": "heavy-task-fable", "run_in_background": False}
+    client.api.on(1, last='subagent_type "heavy-task-fable"').update(tools=[("Agent", call)])
+    client.chat(COMPLEX)
+    assert (client.models(), client.models(subagent=True)) == (["sonnet", "sonnet"], ["fable"])
+
+
+@pytest.mark.parametrize(("mode", "directive"), [("delegate", True), ("advise", False)])
+def test_other_modes_never_switch_as_well(client, profile, mode, directive):
+    profile.configure(routing={"mode": mode})
+    session = client.chat(COMPLEX)
+    assert [(request.model, request.effort) for request in client.turns()] == [("claude-sonnet-5-6", "medium")]
+    assert ("Delegate this prompt" in client.turns()[0].last) == directive
+    assert "fable" in session.shown().partition("[model-switcher]")[2]
+
+
+def test_a_generic_agent_reaches_the_api_on_its_tiers_model(client):
+    call = {"description": "Redesign the ledger", "prompt": HARD_BRIEF, "run_in_background": False}
+    client.api.on(1, last=SIMPLE).update(tools=[("Agent", call)])
+    session = client.chat(SIMPLE)
+    assert client.models(subagent=True) == ["fable"]
+    assert "general-purpose agent → heavy-task-fable" in session.shown()
+
+
+def test_another_hooks_context_does_not_stop_routing(client, profile):
+    hooks = json.loads((profile.config_dir / "settings.json").read_text())["hooks"]
+    hooks["UserPromptSubmit"].insert(0, {"hooks": [{"type": "command", "command": "echo extra context"}]})
+    profile.change_settings(hooks=hooks)
+    client.chat(COMPLEX)
+    assert client.models() == ["fable"]
+    assert "extra context" in client.turns()[0].last
+
+
+def test_the_environment_can_turn_routing_off(client, profile):
+    client.chat(COMPLEX, env={"MODEL_SWITCHER": "off"})
+    assert client.models() == ["sonnet"]
+    assert not profile.logged("routing.decision")
+
+
+def test_a_home_that_cannot_be_written_still_routes_once(client, profile):
+    for name in ("state", "logs"):  # root ignores permissions, but cannot make a folder of a file either
+        shutil.rmtree(profile.home / name, ignore_errors=True)
+        (profile.home / name).touch()
+    session = client.chat(COMPLEX)
+    assert (client.models(), session.results[0]["result"]) == (["fable"], "ok")
+    assert "Delegate this prompt" not in client.turns()[0].last
+
+
+def test_a_huge_prompt_gets_a_working_turn(client, profile):
+    """At 10 MB the client itself refuses the prompt, whatever its hooks do; the conversation goes on."""
+    one_mb = "a line of a pasted log\n" * 44_000
+    huge = client.chat(COMPLEX + one_mb * 10, "/clear", f"{COMPLEX}\n{one_mb}")
+    without_us = client.chat(COMPLEX + one_mb * 10, args=["--safe-mode"])
+    assert [result["result"] for result in huge.results[::2]] == [without_us.results[0]["result"], "ok"]
+    assert client.models()[-1] == "fable"
+    assert not profile.logged("error")
+
+
+def test_the_mod_passes_the_clients_validation(client, profile):
+    assert "passed" in client.command("plugin", "validate", profile.config_dir / "skills" / "model-switcher").stdout
