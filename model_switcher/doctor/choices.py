@@ -9,6 +9,7 @@ from model_switcher.doctor.findings import Finding, note, ok, problem
 from model_switcher.doctor.site import Site
 from model_switcher.host import mod
 from model_switcher.judges import jev, key
+from model_switcher.prices import repeats
 from model_switcher.routing import ladder, weights
 
 STALE_PRICES_DAYS = 90
@@ -59,9 +60,13 @@ def prices(site: Site) -> Iterator[Finding]:
             yield problem(message, "put models.* in order from cheapest to dearest, or correct pricing_usd_per_mtok")
     updated = models.table()["updated"]
     age = max(0, (date.today() - date.fromisoformat(updated)).days)
-    own = len(site.config["pricing_usd_per_mtok"])
-    message = f"table of {updated}, {age} days old" + (f", with {own} of your own" if own else "")
+    message = f"table of {updated}, {age} days old"
     yield note(message, "run model-switcher pricing") if age > STALE_PRICES_DAYS else ok(message)
+    overrides = site.config["pricing_usd_per_mtok"].items()
+    if own := [name for name, row in overrides if models.facts(name) and not repeats(row, models.facts(name))]:
+        yield note(
+            f"your config has other rates for {', '.join(own)}", "model-switcher pricing --offline compares them"
+        )
 
 
 def classifier(site: Site) -> Iterator[Finding]:

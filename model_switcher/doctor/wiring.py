@@ -127,7 +127,7 @@ def _altered_mod_files(site: Site, python: str) -> list[str]:
 
 
 def storage(site: Site) -> Iterator[Finding]:
-    for path in (site.layout.home / name for name in ("state", "logs", "logs/jev.jsonl", "cache")):
+    for path in (site.layout.home / name for name in ("state", "logs", "logs/jev.jsonl", "cache", "usage")):
         nearest = next(candidate for candidate in (path, *path.parents) if candidate.exists())
         if nearest.is_dir() == (nearest.suffix == ".jsonl") or not os.access(nearest, os.R_OK | os.W_OK):
             yield problem(f"{nearest} cannot be written to", "correct its owner and permissions, or remove it")

@@ -1,6 +1,5 @@
 """Plans an uninstall."""
 
-import copy
 from pathlib import Path
 
 from model_switcher import Problem
@@ -35,7 +34,7 @@ def plan_uninstall(layout: Layout) -> Plan:
 
 
 def _settings(plan: Plan, layout: Layout, before: Settings, record: Manifest) -> None:
-    after = copy.deepcopy(before)
+    after = dict(before)
     settings.remove_hooks(after, layout, record)
     if settings.has_our_statusline(after, layout):
         settings.restore_statusline(after, record)

@@ -67,6 +67,7 @@ def apply(plan: Plan) -> None:
                 else:
                     _target(change).parent.mkdir(parents=True, exist_ok=True)
                     os.replace(staged[index], _target(change))
+                    del staged[index]
             except OSError as error:
                 raise Problem(
                     f"cannot change {change.path}: {error.strerror}. Prompts still work; run this again to finish"

@@ -1,6 +1,5 @@
 """Plans an install or an upgrade."""
 
-import copy
 from dataclasses import replace
 from pathlib import Path
 
@@ -54,7 +53,7 @@ def plan_install(layout: Layout, skip_model: bool | None) -> Plan:
 
     copies = len(plan.changes)
     record.checksum = program.plan_home(plan, layout, record.python)
-    after = copy.deepcopy(before)
+    after = dict(before)
     _model(plan, after, layout, config["models.simple"], record, forced=skip_model is False)
     settings.add_hooks(after, layout, record)
     plan.put(layout.config, _statusline(plan, after, layout, config_text, record), "", 0o600)

@@ -29,7 +29,7 @@ class Manifest:
 
     def encode(self) -> bytes:
         model = self.previous.get("model")
-        record = {**asdict(self), "previous_model": model if isinstance(model, str) else None}
+        record = {**vars(self), "previous_model": model if isinstance(model, str) else None}
         return json.dumps(record, indent=2).encode() + b"\n"
 
 

@@ -1,4 +1,7 @@
-"""Our entries in Claude Code's settings.json: the two hooks, the statusline and the session model."""
+"""Our entries in Claude Code's settings.json: the two hooks, the statusline and the session model.
+
+The functions here replace top-level values and never alter one, so a shallow copy keeps the earlier state.
+"""
 
 import re
 import shlex
@@ -90,7 +93,7 @@ def add_hooks(settings: Settings, layout: Layout, record: Manifest) -> None:
     if not is_hooked(settings, layout):
         containers = {"hooks": settings.get("hooks"), **settings.get("hooks", {})}
         record.kept_empty = [name for name in ("hooks", *SCRIPTS) if containers.get(name) in ({}, [])]
-    hooks = settings.setdefault("hooks", {})
+    hooks = settings["hooks"] = dict(settings.get("hooks", {}))
     for event in SCRIPTS:
         wanted = hook_group(layout, record.python, event)
         if [group for group, _ in our_hooks(settings, event, layout)] != [wanted]:
@@ -100,7 +103,7 @@ def add_hooks(settings: Settings, layout: Layout, record: Manifest) -> None:
 def remove_hooks(settings: Settings, layout: Layout, record: Manifest) -> None:
     for event in SCRIPTS:
         if our_hooks(settings, event, layout):
-            settings["hooks"][event] = _others(settings, event, layout)
+            settings["hooks"] = {**settings["hooks"], event: _others(settings, event, layout)}
             if not settings["hooks"][event] and event not in record.kept_empty:
                 del settings["hooks"][event]
             if not settings["hooks"] and "hooks" not in record.kept_empty:

@@ -128,6 +128,7 @@ def test_something_in_the_way_changes_nothing(profile, name):
         '\ufeff{\r\n\t"model": "\\u006fpus",\r\n\t"name": "日本語",\r\n\t"n": 1.50\r\n}\r\n'.encode(),
         b'{"hooks":{"PreToolUse":[ ]},"model":null,"statusLine":"odd"}',
         b"{\n}",
+        pytest.param(b'{"a":' * 600 + b"1" + b"}" * 600, id="deep"),
         b"",
     ],
 )

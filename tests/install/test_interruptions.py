@@ -1,7 +1,7 @@
 """The installer is killed, or its disk fills up, at one write after another.
 
-The program's own files are all written alike, so only the first two and the last two of
-each run of them are tried. EVERY_WRITE=1 in the environment tries them all.
+Staging is the same for every file, and so is putting the program's own in place, so only the first
+two and the last two of each run of those are tried. EVERY_WRITE=1 in the environment tries them all.
 """
 
 import errno
@@ -58,7 +58,8 @@ def writes_to_try(action, package):
     reading, writing = os.pipe()
 
     def record(_, event, path):
-        os.write(writing, f"{event if path.startswith(str(package)) or not os.path.isabs(path) else ''}\n".encode())
+        alike = path.startswith(str(package)) or path.endswith("-tmp") or not os.path.isabs(path)
+        os.write(writing, f"{event if alike else ''}\n".encode())
 
     assert in_child(action, record) == 0
     os.close(writing)

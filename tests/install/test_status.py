@@ -13,6 +13,7 @@ from tests.support.profile import REPO, write_json
 
 AGENT = "agents/heavy-task-fable.md"
 MOD = "skills/model-switcher"
+RATES = {"input": 1, "output": 2, "cache_write": 3, "cache_read": 4}
 
 
 def remove(name):
@@ -137,6 +138,7 @@ WORTH_A_NOTE = {
     "a /route of your own": overwrite("commands/route.md", "mine"),
     "sets another statusline": in_project("settings.json", lambda _: '{"statusLine": {"command": "date"}}'),
     "holds no usable terms": overwrite("model-switcher/classifier.json", '{"schema_version": 2}'),
+    "other rates for claude-opus-5": configured(pricing_usd_per_mtok={"claude-opus-5": RATES}),
     "0.9 is installed": edit("model-switcher/installed.json", '"version": "', '"version": "0.9", "was": "'),
 }
 
