@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from model_switcher.config import Config
     from model_switcher.cost.request import Request
 
-_QUARTER_HOUR = 900  # every time zone's midnight falls on one
-
 
 def id_check(key: str) -> int:
     """Short enough to keep for every request. Two conversations that share none of these share no request."""
@@ -41,9 +39,11 @@ class Archive:
             ledger.update(survey, keep_deleted=True)
             note.update(id=conversation.id, folder=conversation.project, stamp=stamp(survey))
             self.warnings += ledger.unreadable
-        kept = note.get("terms", {})
         # What the user would otherwise have run is settled when routing is first seen: settings change later.
-        note["terms"] = {**agreed, **kept, **{name: agreed[name] for name in ("moved", "judge_usd") if agreed}}
+        kept = note.get("terms", {})
+        if agreed and kept and agreed["chosen"] == kept["chosen"]:
+            agreed = {**kept, "moved": agreed["moved"], "judge_usd": agreed["judge_usd"]}
+        note["terms"] = agreed or kept
         if transcript and (note != ledger.note or ledger.changes != []):
             ledger.note = note
             try:
@@ -95,10 +95,8 @@ class Archive:
 
 
 def _sums(rows: Iterable[Request], meter: tally.Meter) -> dict[tuple[str, str, str], list[int]]:
-    days: dict[float, str] = {0: tally.UNDATED}
     groups: dict[tuple[str, str, str], list[list[int]]] = {}
-    for row in rows:
-        slot = row[request.AT] // _QUARTER_HOUR
-        day = days.get(slot) or days.setdefault(slot, time.strftime("%Y-%m-%d", time.localtime(row[request.AT])))
-        groups.setdefault((day, row[request.MODEL], row[request.AGENT]), []).append(meter.measure(row))
+    for row, sums in meter.measure(rows):
+        day = time.strftime("%Y-%m-%d", time.localtime(row[request.AT])) if row[request.AT] else tally.UNDATED
+        groups.setdefault((day, row[request.MODEL], row[request.AGENT]), []).append(sums)
     return {key: tally.total(measures) for key, measures in groups.items()}

@@ -25,14 +25,16 @@ class Conversation:
     def files(self) -> dict[str, str]:
         """Each transcript's path by its thread: MAIN, a subagent's id, or SIDE_CALLS for compaction."""
         found = {MAIN: self.path} if os.path.isfile(self.path) else {}
-        folders = [self.path.removesuffix(_SUFFIX)]
+        # Only the client's own layout is searched, so a stray path cannot send us through someone's whole disk.
+        is_transcript = self.path.endswith(_SUFFIX) and self.id.strip(".")
+        folders = [self.path.removesuffix(_SUFFIX)] if is_transcript else []
         for folder in folders:
             for entry in _entries(folder):
                 name = entry.name
                 if name.endswith((_SUFFIX, ".jsonl.record")) and entry.is_file():
                     thread = name[:-6].removeprefix("agent-") if name.endswith(_SUFFIX) else SIDE_CALLS
                     found[thread if thread and thread not in found else entry.path[len(folders[0]) :]] = entry.path
-                elif name != "tool-results" and entry.is_dir(follow_symlinks=False):
+                elif (name == "subagents" or folder != folders[0]) and entry.is_dir(follow_symlinks=False):
                     folders.append(entry.path)
         return found
 

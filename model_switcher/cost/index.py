@@ -9,7 +9,7 @@ from array import array
 from zlib import crc32
 
 from model_switcher import Problem, paths, state
-from model_switcher.cost import conversations, request, savings, sealed
+from model_switcher.cost import conversations, request, savings, sealed, workers
 from model_switcher.cost.running import pricing_basis
 
 TYPE_CHECKING = False
@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     Entry = dict[str, Any]
 
 _SUFFIX = ".ledger"
-_WORTH_WORKERS_BYTES = 64 << 20
-_MAX_WORKERS = 3  # each holds an interpreter and a conversation in memory
 
 
 class Source:
@@ -36,7 +34,7 @@ class Source:
         self.transcript = conversation.path if conversation else None
         self.agreed = savings.terms(saved, config)
         self.size = sum(status[0] for _, status in survey.values())
-        self.inputs = [conversations.stamp(survey), saved.get("moved"), saved.get("judge_usd")]
+        self.inputs = [conversations.stamp(survey), *map(saved.get, ("moved", "judge_usd", "base"))]
 
     def stamp(self) -> list[Any]:
         return [*self.inputs, os.stat(self.path).st_mtime_ns if os.path.exists(self.path) else None]
@@ -60,7 +58,9 @@ def entries(roots: list[str], config: Config, progress: Callable[[float, float],
     found = {name: known[name] for name in sources if name in known and known[name]["stamp"] == sources[name].stamp()}
     stale = [source for name, source in sources.items() if name not in found]
     if stale or len(found) != len(known):
-        found.update(_refresh(stale, progress))
+        stale.sort(key=lambda source: -source.size)  # so that the workers finish together
+        fresh = workers.spread(Source.entry, stale, [source.size for source in stale], progress)
+        found.update(zip((source.path for source in stale), fresh, strict=True))
         unsettled = any(entry.get("shares") for name, entry in known.items() if found.get(name) is not entry)
         _count_once(sources, found, {source.path for source in stale}, unsettled)
         try:
@@ -92,33 +92,6 @@ def _cached(path: str, basis: int) -> dict[str, Entry]:
         return {}
     cache = json.loads(lines[0]) if lines else {}
     return cache["entries"] if cache.get("basis") == basis else {}
-
-
-def _refresh(stale: list[Source], progress: Callable[[float, float], None]) -> dict[str, Entry]:
-    stale = sorted(stale, key=lambda source: -source.size)  # so that the workers finish together
-    total, done, fresh = sum(source.size for source in stale), 0, {}
-    for index, entry in enumerate(_entries(stale, total)):
-        fresh[stale[index].path] = entry
-        done += stale[index].size
-        progress(done, total)
-    return fresh
-
-
-def _entries(stale: list[Source], size: int) -> Iterator[Entry]:
-    workers = min(os.cpu_count() or 1, _MAX_WORKERS, len(stale)) if size > _WORTH_WORKERS_BYTES else 1
-    if workers > 1:
-        import multiprocessing
-        import signal
-
-        try:
-            pool = multiprocessing.Pool(workers, signal.signal, (signal.SIGINT, signal.SIG_IGN))
-        except (OSError, ImportError):
-            pass  # a sandbox without shared memory
-        else:
-            with pool:
-                yield from pool.imap(Source.entry, stale, chunksize=1 + len(stale) // 100)
-            return
-    yield from map(Source.entry, stale)
 
 
 def _count_once(sources: dict[str, Source], found: dict[str, Entry], changed: set[str], unsettled: bool) -> None:

@@ -58,7 +58,7 @@ class Ledger:
         deleted = self.threads.keys() - survey.keys()
         if (deleted and not keep_deleted) or not all(self._has_only_grown(name, *survey[name]) for name in survey):
             self._restart(deleted if keep_deleted else set())
-        unsaved = 0
+        done, due = 0, _SLICE_BYTES
         for thread, (path, status) in survey.items():
             if self.threads.get(thread, {}).get("status") == status:
                 continue
@@ -66,14 +66,13 @@ class Ledger:
                 with open(path, "rb", records.BLOCK_BYTES) as stream:
                     reader, ended = self.reader(thread), False
                     while not ended:
-                        unsaved -= reader.offset
+                        done -= reader.offset
                         ended = reader.read(stream, _SLICE_BYTES)
-                        unsaved += reader.offset
+                        done += reader.offset
                         self._take(reader, path, status, ended)
-                        # Saving takes longer as the ledger grows, so it is done less often.
-                        if checkpoint and unsaved > max(_SLICE_BYTES, 30 * len(self._text)):
+                        if checkpoint and done >= due:
                             checkpoint()
-                            unsaved = 0
+                            due *= 4  # a run that is cut short early still gains, and a long one seldom stops
             except OSError as error:
                 self.unreadable.append(f"cannot read {path}: {error.strerror}")
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 _SAMPLE_BYTES = 4096
 _NAME_CHARS = 256
+_CALL = b'"type":"tool_use"'  # a line with a call is always decoded, in case it starts an agent
+_NEWLINE = ord("\n")
 
 
 class Reader:
@@ -27,8 +29,9 @@ class Reader:
         self.turn = 0 if thread == MAIN else request.OWN_FILE
         self.turn_at = 0.0
         self.cwd = self.session = ""
-        # By thread: the last request's id, model, effort, time, cached tokens, cache life, flags and lost tokens.
+        # By thread: its last request (id, model, effort, time, tokens cached, cache life), and the one before.
         self.last: dict[str, list[Any]] = {}
+        self.before: dict[str, list[Any] | None] = {}
         self.named: list[str] = []  # Agent calls in which Claude itself named a model
         self.asked: dict[str, str] = {}  # the model of each side call that awaits its answer
         vars(self).update(saved or {})
@@ -54,27 +57,49 @@ class Reader:
     def read(self, stream: IO[bytes], budget: int) -> bool:
         """Add about `budget` bytes' worth of requests to `found`. True at the end of the file."""
         stream.seek(self.offset)
-        ended = True
+        stop, ended = self.offset + budget, True
+        run: list[bytes] = []  # consecutive snapshots of one request, of which only the last needs decoding
+        held = b""
         for line in records.lines(stream):
-            whole = line[-1] == 10
-            if not (whole and records.is_tool_result(line)):
-                try:
-                    self._take(line, whole)
-                except records.MALFORMED:
-                    if not whole:
-                        break  # it is still being written
-                    self.bad_lines += 1
-            self.offset = stream.tell()
-            budget -= len(line)
-            if budget < 0:
+            if line[-1] != _NEWLINE:
+                self._take_run(run)
+                if self._take_unended(line):
+                    self.offset = stream.tell()
+                break
+            if not records.is_tool_result(line):
+                head = records.reply_head(line)
+                if run and (head != held or _CALL in run[-1] or not records.outdates(line, run[-1])):
+                    self._take_run(run)
+                if held := head:
+                    run.append(line)
+                elif _may_matter(line):
+                    self._take_run([line])
+            self.offset = self.offset + len(line) if len(line) < records.BLOCK_BYTES else stream.tell()
+            if self.offset > stop:
                 ended = False
                 break
+        self._take_run(run)
         self.sample = self._sample(stream)
         return ended
 
-    def _take(self, line: bytes, whole: bool) -> None:
-        if whole and not _may_matter(line):
-            return
+    def _take_run(self, run: list[bytes]) -> None:
+        """Take the last line that is sound, and forget those before it."""
+        while run:
+            try:
+                self._take(run.pop())
+                run.clear()
+            except records.MALFORMED:
+                self.bad_lines += 1
+
+    def _take_unended(self, line: bytes) -> bool:
+        """A last line counts without its newline if it is whole. Otherwise it is still being written."""
+        try:
+            self._take(line)
+        except records.MALFORMED:
+            return False
+        return True
+
+    def _take(self, line: bytes) -> None:
         record = records.decode(line)
         kind = record.get("type")
         if kind == "assistant":
@@ -97,7 +122,7 @@ class Reader:
         if not usage or message.get("model") == records.SYNTHETIC:
             return
         key = message.get("id") or record.get("requestId") or record.get("uuid")
-        key = str(key or f"{self.thread}@{self.offset}:{crc32(repr(record).encode())}")
+        key = str(key or f"{self.thread}@{self.offset}")
         flags = request.UNFINISHED if message.get("stop_reason", "") is None else 0
         self._bill(key, message.get("model"), usage, record, agent, flags)
         if not self.cwd and self.thread == MAIN:
@@ -128,21 +153,28 @@ class Reader:
             return
         model = (model or "unknown").strip()[:_NAME_CHARS]
         at = records.seconds(record.get("timestamp"))
-        flags |= (usage.get("speed") == "fast") * request.FAST | (usage.get("inference_geo") == "us") * request.US_ONLY
+        if usage.get("speed") == "fast":
+            flags |= request.FAST
+        if usage.get("inference_geo") == "us":
+            flags |= request.US_ONLY
         final = counts
         if passes := usage.get("iterations"):
             final = records.counts(records.last_pass(usage))
             self._advice(key, passes, agent, flags & request.US_ONLY, at)
         cause, lost = self._cache(key, model, record, agent, at, final)
-        prompt, missed = sum(final) - final[0], min(lost, counts[3] + counts[4])
-        self.found.append((key, [*counts, searches, agent, self.turn, flags | cause, at, model, prompt, missed]))
+        output, fresh, read, short, long = counts
+        row = [output, fresh, read, short, long, searches, agent, self.turn, at, flags | cause, model, 0, 0, 0]
+        row[request.PROMPT] = sum(final) - final[0]
+        if lost:  # the 1-hour part of a cache comes first
+            row[request.MISSED :] = min(max(0, lost - long), short), min(lost, long)
+        self.found.append((key, row))
 
     def _advice(self, key: str, passes: list[Record], agent: str, flags: int, at: float) -> None:
         """An advisor's tokens are outside the top-level counts, and at its own model's rates."""
         for index, part in enumerate(passes):
             if part.get("type") == "advisor_message":
                 counts, model = records.counts(part), str(part.get("model") or "unknown")[:_NAME_CHARS]
-                row = [*counts, 0, agent, self.turn, flags | request.ADVICE, at, model, sum(counts[1:]), 0]
+                row = [*counts, 0, agent, self.turn, at, flags | request.ADVICE, model, sum(counts[1:]), 0, 0]
                 self.found.append((f"{key}#{index}", row))
 
     def _cache(
@@ -152,8 +184,8 @@ class Reader:
         _, _, read, short, long = counts
         last = self.last.get(agent)
         if last and last[0] == key:
-            last[3] = at
-            return last[6], last[7]
+            last = self.before[agent]
+        self.before[agent] = last
         effort = record.get("effort")
         life = records.cache_life(record, short, long)
         if not last or last[4] is None:
@@ -165,7 +197,7 @@ class Reader:
                 cause = request.EXPIRED
             elif model != last[1] or effort != last[2]:
                 cause = request.SWITCHED
-        self.last[agent] = [key, model, effort, at, read + short + long, life, cause, lost]
+        self.last[agent] = [key, model, effort, at, read + short + long, life]
         return cause, lost
 
 

@@ -21,11 +21,13 @@ PROMPT, COMMAND, INTERRUPTION = "prompt", "command", "interruption"
 
 _USER = b'"message":{"role":"user","content":'
 _TOOL_RESULTS = (_USER + b'[{"tool_use_id":', _USER + b'[{"type":"tool_result"')
+_REPLIES = (b'"message":{"id":"', b'"message":{"model":"')
+_KEY = len(b'"message":')
 _KINDS = tuple(b'{"type":"%s"' % kind for kind in (b"assistant", b"user", b"system", b"progress", b"attachment"))
 _ADDED_CONTEXT = ("<system-reminder>", "<ide_")
 _MACHINE = ("<task-notification", "<local-command-", "<bash-", "<teammate-message", "<user-prompt-submit-hook")
 _parse = json.JSONDecoder().raw_decode
-_days: dict[str, int] = {}
+_minutes: dict[str, int] = {}
 
 
 def is_tool_result(line: bytes) -> bool:
@@ -33,16 +35,33 @@ def is_tool_result(line: bytes) -> bool:
 
     The first inner brace is a top-level value's, and quoted JSON has its quotes escaped, so no content can fake this.
     """
-    return line.startswith(_TOOL_RESULTS, line.find(b"{", 1) - len(b'"message":'))
+    return line.startswith(_TOOL_RESULTS, line.find(b"{", 1) - _KEY)
 
 
 def is_from_user(line: bytes) -> bool:
-    return line.startswith(_USER, line.find(b"{", 1) - len(b'"message":'))
+    return line.startswith(_USER, line.find(b"{", 1) - _KEY)
 
 
 def is_bookkeeping(line: bytes) -> bool:
     """The client's notes to itself, such as a copy of each request, which can be large."""
     return line.startswith(b'{"type":"') and not line.startswith(_KINDS)
+
+
+def reply_head(line: bytes) -> bytes:
+    """For a reply in the client's own spelling, the id and model that all its lines share; otherwise blank."""
+    start = line.find(b"{", 1)
+    if line.startswith(_REPLIES, start - _KEY):
+        head = line[start : line.find(b"[", start)]
+        return head if b'"id":"' in head else b""
+    return b""
+
+
+def outdates(later: bytes, earlier: bytes) -> bool:
+    """Whether, of two lines with one `reply_head`, the earlier adds nothing to the later's usage."""
+    old, new = earlier.rfind(b'"output_tokens":'), later.rfind(b'"output_tokens":')
+    before, after = earlier[old + 16 : earlier.find(b",", old)], later[new + 16 : later.find(b",", new)]
+    grown = before.isdigit() and after.isdigit() and (len(before), before) <= (len(after), after)
+    return grown and later.endswith(earlier[earlier.rfind(b"{", 0, old) : old], 0, new)
 
 
 def lines(stream: IO[bytes]) -> Iterator[bytes]:
@@ -69,23 +88,25 @@ def decode(line: bytes) -> Record:
 
 def seconds(stamp: str | None) -> float:
     """Epoch seconds of an ISO 8601 time; 0 if there is none. Importing datetime would slow every prompt."""
+    if not stamp:
+        return 0.0
     try:
-        if not stamp:
-            return 0.0
-        clock, offset = stamp[11:].removesuffix("Z"), 0
-        if clock[-6] in "+-":
-            clock, offset = clock[:-6], int(clock[-6:-3]) * 3600 + int(clock[-6] + clock[-2:]) * 60
-        day = _days.get(stamp[:10]) or _days.setdefault(stamp[:10], _midnight(stamp))
-        moment = day + int(clock[:2]) * 3600 + int(clock[3:5]) * 60 + float(clock[6:]) - offset
+        if stamp[-1] == "Z":
+            minute = _minutes.get(stamp[:17]) or _minutes.setdefault(stamp[:17], _minute(stamp))
+            moment = minute + float(stamp[17:-1])
+        else:
+            zone = stamp[-6:] if stamp[-6] in "+-" else "+00:00"
+            offset = int(zone[:3]) * 3600 + int(zone[0] + zone[4:]) * 60
+            moment = _minute(stamp) + float(stamp[17:].removesuffix(zone)) - offset
     except MALFORMED:
         return 0.0
-    return moment if 86_400 < moment < 2**32 else 0.0
+    return moment if 86_400 < moment < 4e9 else 0.0
 
 
-def _midnight(stamp: str) -> int:
+def _minute(stamp: str) -> int:
     year, month = divmod(int(stamp[:4]) * 12 + int(stamp[5:7]) - 3, 12)  # from March, so a leap day comes last
     days = year * 365 + year // 4 - year // 100 + year // 400 + (153 * month + 2) // 5 + int(stamp[8:10])
-    return (days - 719_469) * 86_400
+    return (days - 719_469) * 86_400 + int(stamp[11:13]) * 3600 + int(stamp[14:16]) * 60
 
 
 def counts(usage: Record) -> tuple[int, int, int, int, int]:

@@ -10,11 +10,11 @@ if TYPE_CHECKING:
 COUNTS = 6
 AGENT = 6  # its thread
 TURN = 7  # how many typed prompts precede it in the main transcript; OWN_FILE if it is in its agent's file
-FLAGS = 8
-AT = 9  # epoch seconds; 0 if unknown
+AT = 8  # epoch seconds; 0 if unknown
+FLAGS = 9
 MODEL = 10
 PROMPT = 11  # the size that decides a long-prompt tier
-MISSED = 12  # how many of its cache writes were of text that a cache had held before
+MISSED = 12  # this and the next: how many of its 5-minute and 1-hour writes a cache had held before
 
 OWN_FILE = -1
 
@@ -28,8 +28,9 @@ UNFINISHED = 64  # only an early snapshot was recorded, so the output is a lower
 
 
 def supersedes(new: "Request", old: "Request") -> bool:
-    """Of two records of one request the fuller counts, then the main thread's, then the earlier.
+    """Of two records of one request: the fuller, else the main thread's, else the earlier turn's, else the later.
 
     The order is total, so the result does not depend on which was read first.
     """
-    return (new[:COUNTS], old[COUNTS:]) > (old[:COUNTS], new[COUNTS:])
+    ours = (new[:COUNTS], old[AGENT:AT], new[AT], old[FLAGS:])
+    return ours > (old[:COUNTS], new[AGENT:AT], old[AT], new[FLAGS:])

@@ -22,13 +22,13 @@ def terms(saved: dict[str, Any], config: Config) -> dict[str, Any]:
     """All that a conversation's saving rests on besides its transcripts; empty if routing did nothing in it."""
     if not (saved.get("moved") or saved.get("judge_usd")):
         return {}
-    own = saved.get("own_model") or config["models.simple"]
-    installers = models.family(own) == models.family(config["models.simple"])
+    chosen = saved.get("base")
     return {
         "moved": saved.get("moved", {}),
         "judge_usd": saved.get("judge_usd", 0),
-        "own_model": own,
-        "otherwise": _before_install() if installers else own,
+        "chosen": chosen,
+        "own_model": chosen or config["models.simple"],
+        "otherwise": chosen or _before_install(),
         "generic_agents": config["routing.generic_agents"],
     }
 
@@ -79,6 +79,7 @@ class Counterfactual:
         self.since: dict[str, float] = {}
         for model, at in sorted(agreed["moved"].items(), key=lambda move: -move[1]):
             self.since[_kind(model)] = at - 0.001  # transcripts round down to the millisecond
+        self.first_move = min(self.since.values(), default=float("inf"))
         self.kinds: dict[str, str] = {}
 
     def instead(self, row: Request) -> tuple[str, bool, bool] | None:
@@ -86,7 +87,7 @@ class Counterfactual:
 
         None for a request that would have been the same without us.
         """
-        agent, _, flags, at, model = row[request.AGENT : request.MODEL + 1]
+        agent, _, at, flags, model = row[request.AGENT : request.MODEL + 1]
         role = self.roles.get(agent)
         if flags & request.ADVICE or role == _CHOSEN:
             return None
@@ -95,8 +96,7 @@ class Counterfactual:
         if not moved and kind != self.own:
             return None
         restarted = flags & request.OPENING and (role == _DELEGATED or agent == SIDE_CALLS)
-        routed = at >= min(self.since.values(), default=at + 1)
         # An alias stands for whichever version of the family the client chose at the time.
         other = model if kind == self.baseline else self.baseline
         followed = moved and agent != SIDE_CALLS and (agent == MAIN or kind != self.own)
-        return other, routed and bool(restarted or flags & request.SWITCHED), followed
+        return other, at >= self.first_move and bool(restarted or flags & request.SWITCHED), followed

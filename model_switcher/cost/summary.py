@@ -7,7 +7,6 @@ from model_switcher.cost.conversations import MAIN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
     from typing import Any
 
     from model_switcher.config import Config
@@ -32,25 +31,14 @@ def summarize(ledger: Ledger, earlier: dict[str, Any], config: Config, agreed: d
     if figures.get("turn_number") != main.turn:
         figures["turn"] = {}
 
-    def add(rows: Iterable[Request], sign: int) -> None:
-        measures = []
-        for row in rows:
-            measures.append(measure := meter.measure(row))
-            if len(measures) > 1000:  # keeps memory flat
-                measures = [tally.total(measures)]
-            model, turn = row[request.MODEL], row[request.TURN]
-            if measure[_UNPRICED]:
-                figures["unpriced"][model] = figures["unpriced"].get(model, 0) + sign
-            if turn == request.OWN_FILE:
-                figures["latest"] = max(figures["latest"], row[request.AT])
-            if turn == main.turn or (turn == request.OWN_FILE and row[request.AT] >= main.turn_at):
-                count, cost = figures["turn"].get(model, (0, 0))
-                figures["turn"][model] = (count + sign, cost + sign * measure[_COST])
-        for name, value in tally.named(tally.total(measures)).items():
-            figures["total"][name] += sign * value
-
-    add((old for old, _ in changes if old), -1)
-    add((new for _, new in changes), 1)
+    for sign, rows in ((-1, [old for old, _ in changes if old]), (1, [new for _, new in changes])):
+        _add(figures, meter, rows, sign)
+        agents = [row for row in rows if row[request.TURN] == request.OWN_FILE]
+        figures["latest"] = max([figures["latest"], *(row[request.AT] for row in agents)])
+        recent = [row for row in rows if row[request.TURN] == main.turn]
+        for row, sums in meter.measure(recent + [row for row in agents if row[request.AT] >= main.turn_at]):
+            count, cost = figures["turn"].get(row[request.MODEL], (0, 0))
+            figures["turn"][row[request.MODEL]] = (count + sign * sums[0], cost + sign * sums[_COST])
     last = main.last.get(MAIN)
     return {
         **figures,
@@ -59,6 +47,15 @@ def summarize(ledger: Ledger, earlier: dict[str, Any], config: Config, agreed: d
         "roles": roles,
         "threads": list(ledger.threads) if agreed else [],
     }
+
+
+def _add(figures: dict[str, Any], meter: tally.Meter, rows: list[Request], sign: int) -> None:
+    measures = list(meter.measure(rows))
+    for name, value in tally.named(tally.total([sums for _, sums in measures])).items():
+        figures["total"][name] += sign * value
+    for row, sums in measures:
+        if sums[_UNPRICED]:
+            figures["unpriced"][row[request.MODEL]] = figures["unpriced"].get(row[request.MODEL], 0) + sign * sums[0]
 
 
 def _still_holds(earlier: dict[str, Any], roles: dict[str, str], turn: int, turn_at: float) -> bool:

@@ -9,6 +9,9 @@ from model_switcher.cost import request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
     from model_switcher.cost.request import Request
     from model_switcher.cost.savings import Counterfactual
 
@@ -30,47 +33,48 @@ MONEY = (
 FIELDS = ("requests", *TOKENS, "web_searches", "unfinished", "unpriced", *MONEY, "moves", "incomparable")
 PER_USD = 10**12
 UNDATED = "undated"  # the day of a request that has no time
+_QUARTER_HOUR = 900  # every time zone's midnight falls on one
 _NO_LIMIT = 1 << 62
 _FREE = (0, 0, 0, 0, 0)
 
 
 class Meter:
-    """Turns a request into one number for each of FIELDS."""
+    """Turns requests into one number for each of FIELDS."""
 
     def __init__(self, table: prices.Prices, counterfactual: Counterfactual | None = None) -> None:
         self.prices, self.counterfactual = table, counterfactual
         self.per_search = round(models.table()["usd_per_web_search"] * PER_USD)
         self._tariffs: dict[tuple[str, float, int], tuple[int, Tariff | None, Tariff | None]] = {}
 
-    def measure(self, row: Request) -> list[int]:
-        output, fresh, read, short, long, searches, _, _, flags, at, model, prompt, missed = row
-        tariff = self._tariff(model, at, flags, prompt)
-        per_output, per_input, per_read, per_short, per_long = tariff or _FREE
-        parts = (
-            output * per_output,
-            fresh * per_input,
-            read * per_read,
-            short * per_short + long * per_long,
-            searches * self.per_search,
-        )
-        cost, misses = sum(parts), [0, 0, 0]
-        if missed and tariff and not flags & request.OPENING:
-            cause = 0 if flags & request.EXPIRED else 1 if flags & request.SWITCHED else 2
-            misses[cause] = _rewrite(row, tariff)
-        doubts = (flags // request.UNFINISHED, int(not tariff))
-        routing = self._routing(row, tariff, cost - parts[4]) if self.counterfactual else (0, 0, 0)
-        return [1, output, fresh, read, short, long, searches, *doubts, cost, *parts, *misses, *routing]
+    def measure(self, rows: Iterable[Request]) -> Iterator[tuple[Request, list[int]]]:
+        """Sums for each group of like requests, with one of them. No group spans an agent, a model or a midnight."""
+        groups: dict[tuple[Any, ...], list[Request]] = {}
+        for row in rows:
+            agent, _, at, flags, model, prompt = row[request.AGENT : request.MISSED]
+            instead = self.counterfactual and self.counterfactual.instead(row)
+            other = instead and (self._tariff(instead[0], at, flags, prompt), *instead[1:])
+            key = (agent, model, at // _QUARTER_HOUR, flags, self._tariff(model, at, flags, prompt), other)
+            groups.setdefault(key, []).append(row)
+        for (*_, flags, tariff, other), group in groups.items():
+            yield group[0], self._sums(group, flags, tariff, other)
 
-    def _routing(self, row: Request, tariff: Tariff | None, paid: int) -> tuple[int, int, int]:
-        instead = self.counterfactual and self.counterfactual.instead(row)
-        if not instead:
-            return 0, 0, 0
-        model, cache_held, moved = instead
-        other = self._tariff(model, row[request.AT], row[request.FLAGS], row[request.PROMPT])
-        if not (tariff and other):
-            return 0, int(moved), 1
-        cost = sum(count * rate for count, rate in zip(row, other, strict=False))
-        return cost - (_rewrite(row, other) if cache_held else 0) - paid, int(moved), 0
+    def _sums(self, group: list[Request], flags: int, tariff: Tariff | None, other: Any) -> list[int]:
+        columns = list(zip(*group, strict=True))
+        counts, missed = list(map(sum, columns[: request.COUNTS])), list(map(sum, columns[request.MISSED :]))
+        output, fresh, read, short, long = _costs(counts, tariff or _FREE)
+        paid, searched = output + fresh + read + short + long, counts[5] * self.per_search
+        misses = [0, 0, 0]
+        if tariff and not flags & request.OPENING:
+            misses[0 if flags & request.EXPIRED else 1 if flags & request.SWITCHED else 2] = _rewrite(missed, tariff)
+        routing = [0, 0, 0]
+        if other:
+            instead, cache_held, moved = other
+            comparable = bool(tariff and instead)
+            saved = sum(_costs(counts, instead)) - cache_held * _rewrite(missed, instead) - paid if comparable else 0
+            routing = [saved, len(group) * moved, len(group) * (not comparable)]
+        doubts = [len(group) * bool(flags & request.UNFINISHED), len(group) * (not tariff)]
+        money = [paid + searched, output, fresh, read, short + long, searched]
+        return [len(group), *counts, *doubts, *money, *misses, *routing]
 
     def _tariff(self, model: str, at: float, flags: int, prompt: int) -> Tariff | None:
         key = (model, at // 86_400, flags & (request.FAST | request.US_ONLY))
@@ -91,11 +95,13 @@ class Meter:
         return output, fresh, read, short, long
 
 
-def _rewrite(row: Request, tariff: Tariff) -> int:
-    """What a request's missed tokens cost above reading them. The 1-hour part of a cache comes first."""
-    missed: int = row[request.MISSED]
-    long: int = min(missed, row[4])
-    return long * tariff[4] + (missed - long) * tariff[3] - missed * tariff[2]
+def _costs(counts: list[int], tariff: Tariff) -> list[int]:
+    return [count * rate for count, rate in zip(counts, tariff, strict=False)]
+
+
+def _rewrite(missed: list[int], tariff: Tariff) -> int:
+    """What writing these tokens again cost above reading them."""
+    return missed[0] * tariff[3] + missed[1] * tariff[4] - sum(missed) * tariff[2]
 
 
 def total(measures: list[list[int]]) -> list[int]:

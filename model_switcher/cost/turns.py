@@ -100,7 +100,7 @@ def is_reply(record: Record) -> bool:
     return record.get("type") == "assistant" and record["message"]["model"] != records.SYNTHETIC
 
 
-def event(line: bytes) -> tuple[Record, str, str] | None:
+def event(line: bytes, subagent: bool = False) -> tuple[Record, str, str] | None:
     """A line that can matter to a turn, decoded, with what `records.said` makes of it."""
     if records.is_tool_result(line):
         if b'"is_error":true' not in line:
@@ -109,7 +109,7 @@ def event(line: bytes) -> tuple[Record, str, str] | None:
         return None
     try:
         record = records.decode(line)
-        if record.get("isSidechain"):
+        if record.get("isSidechain") and not subagent:
             return None
         return (record, "", "") if is_reply(record) else (record, *records.said(record))
     except records.MALFORMED:
@@ -130,7 +130,7 @@ def build(events: Iterable[tuple[Record, str, str]]) -> Iterator[Turn]:
     yield turn
 
 
-def turns(path: str) -> Iterator[Turn]:
-    """Every turn in order, starting with the one that has no prompt. Raises OSError if the file cannot be read."""
+def turns(path: str, subagent: bool = False) -> Iterator[Turn]:
+    """Every turn in order, starting with the one that has no prompt. `subagent` is for an agent's own file."""
     with open(path, "rb", records.BLOCK_BYTES) as stream:
-        yield from build(filter(None, map(event, records.lines(stream))))
+        yield from build(filter(None, (event(line, subagent) for line in records.lines(stream))))

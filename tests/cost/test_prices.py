@@ -1,0 +1,86 @@
+import json
+
+import pytest
+
+from model_switcher.prices import RATE_NAMES, Prices
+from tests.cost.lines import FABLE, HAIKU, OPUS, SONNET, M, cost, reply, report
+from tests.support.profile import SAMPLES
+
+CLIENT = json.loads((SAMPLES / "client-prices.json").read_text())["models"]
+MINE = {"input": 1, "output": 2, "cache_write": 3, "cache_read": 4}
+
+
+@pytest.mark.parametrize("model", CLIENT)
+def test_the_table_agrees_with_the_clients(model):
+    row = CLIENT[model]
+    cases = [(row, {}), (row.get("fast"), {"fast": True})]
+    for expected, how in [*cases, (row.get("when_prompt_over_100000_tokens"), {"prompt_tokens": 100_001})]:
+        if expected:
+            rates = Prices({}).rates(model, **how)
+            assert [getattr(rates, name) for name in RATE_NAMES] == pytest.approx([expected[n] for n in RATE_NAMES])
+
+
+@pytest.mark.parametrize(
+    ("line", "usd"),
+    [
+        pytest.param(reply("m", HAIKU, fresh=1000, read=100_000, out=1000), 0.008, id="a long prompt reprices it all"),
+        pytest.param(reply("m", HAIKU, fresh=1000, read=99_000, out=1000), 0.00159, id="at the threshold it does not"),
+        pytest.param(reply("m", fresh=300_000), 0.60, id="no premium that is not listed"),
+        pytest.param(reply("m", FABLE, read=M), 0.20, id="no older version's price"),
+        pytest.param(reply("m", fresh=M, at="2026-09-02T00:00:00Z"), 2, id="no cancelled rise"),
+        pytest.param(reply("m", "claude-sonnet-5-5", read=M, at="2026-10-06T23:59:59Z"), 0.2, id="before a cut"),
+        pytest.param(reply("m", "claude-sonnet-5-5", read=M, at="2026-10-06T20:00:00-04:00"), 0.1, id="after it"),
+        pytest.param(reply("m", "claude-opus-4-6", fresh=M, at="2026-03-01T00:00:00Z"), 10, id="a premium that ended"),
+        pytest.param(reply("m", OPUS, read=M, out=M, speed="fast", inference_geo="us"), 44.44, id="fast and US stack"),
+        pytest.param(reply("m", server_tool_use={"web_search_requests": 3}), 0.03, id="web searches"),
+        pytest.param(reply("m", "us.anthropic.claude-haiku-4-5-20251001-v1:0", out=M), 5, id="Bedrock"),
+        pytest.param(reply("m", "claude-haiku-4-5@20251001", out=M), 5, id="Vertex"),
+        pytest.param(reply("m", "claude-opus-5-6[1m]", out=M), 20, id="1m"),
+    ],
+)
+def test_a_request_is_priced_as_listed(chat, line, usd):
+    assert cost(chat.add(line).profile) == usd
+
+
+def test_requests_of_one_minute_each_get_their_own_tier(chat):
+    chat.add(reply("a", HAIKU, fresh=60_000), reply("b", HAIKU, fresh=60_000), reply("c", HAIKU, fresh=200_000))
+    assert cost(chat.profile) == 0.112
+
+
+@pytest.mark.parametrize("model", ["claude-opus-9", "claude-sonnet-5-9", "gpt-x"])
+def test_an_unknown_model_is_flagged_and_never_guessed(chat, model):
+    chat.add(reply("m1", out=1000), reply("m2", model, out=1000))
+    assert "session $0.0100 (est.)" in chat.line()
+    assert chat.line(env={"COLUMNS": "60"}).endswith(f"no rate: {model}")
+    document = report(chat.profile)
+    assert (document["unpriced"], document["totals"]["output"]) == ([model], 2000)
+
+
+def test_an_override_reprices_what_is_already_cached(chat):
+    chat.add(reply("m1", out=M), reply("m2", "claude-opus-9-20270101", long=M))
+    assert (cost(chat.profile), chat.segment("session")) == (10, "session $10.00 (est.)")
+    chat.profile.configure(pricing_usd_per_mtok={SONNET: MINE, "claude-opus-9": MINE})
+    assert (cost(chat.profile), chat.segment("session")) == (4, "session $4.00")
+
+
+def test_an_override_may_price_fast_mode(chat):
+    chat.profile.configure(pricing_usd_per_mtok={OPUS: {**MINE, "fast": {**MINE, "output": 7}}, FABLE: MINE})
+    assert cost(chat.add(reply("a", OPUS, out=M, speed="fast"), reply("b", FABLE, out=M, speed="fast")).profile) == 11
+
+
+def test_a_config_that_restates_list_prices_keeps_their_tiers(chat):
+    chat.profile.configure(pricing_usd_per_mtok={HAIKU: {name: CLIENT[HAIKU][name] for name in RATE_NAMES}})
+    assert cost(chat.add(reply("m", HAIKU, fresh=M)).profile) == 0.5
+
+
+@pytest.mark.parametrize("bad", [{"input": True}, {"output": -1}, {"cache_read": "4"}, {"long_prompt": {"over": 1}}])
+def test_an_unusable_override_is_named_and_ignored(chat, bad):
+    chat.add(reply("m", out=M)).profile.configure(pricing_usd_per_mtok={SONNET: {**MINE, **bad}})
+    done = chat.profile.cli("report")
+    assert f"the price of {SONNET}" in done.stderr
+    assert "$10.00" in done.stdout
+
+
+def test_one_response_can_be_priced_alone():
+    assert Prices({}).cost("haiku", {"input_tokens": 1000, "output_tokens": 100}) == pytest.approx(0.00015)
+    assert Prices({}).cost("claude-opus-9", {"input_tokens": 1}) is None

@@ -1,0 +1,186 @@
+import json
+import os
+import shlex
+import signal
+import subprocess
+import time
+
+import pytest
+
+from tests.cost.lines import FABLE, OPUS, M, notification, reply, result, soon, user
+from tests.support.client import wait_for
+from tests.support.profile import SAMPLES, write_json
+
+ROUTED = json.loads((SAMPLES / "statusline" / "after-routed-turn.json").read_text())
+ROUTED["transcript_path"] = str(next((SAMPLES / "transcript" / "projects").glob("*/*.jsonl")))
+ROUTED["prompt_cache"]["expires_at"] = 4e9
+LIMITS = {"five_hour": {"used_percentage": 91.2}, "seven_day": {"used_percentage": 13}}
+
+
+def test_it_names_the_model_that_answered_and_not_the_sessions(chat):
+    assert chat.line(**ROUTED).startswith(
+        "Opus 5.6 high + Haiku 5.5 | turn $0.18 | session $0.26 | 93.0k in / 1.4k out | ctx 5%"
+    )
+
+
+def test_it_works_before_there_is_a_transcript(chat):
+    startup = json.loads((SAMPLES / "statusline" / "startup.json").read_text())
+    assert chat.line(**startup) == "Sonnet 5.6 medium | turn $0.00 | session $0.00 | 3 tiers"
+
+
+def test_without_usage_it_falls_back_to_the_clients_estimate(chat):
+    assert chat.add(user("hi")).line(cost={"total_cost_usd": 1.5}) == "session $1.50 (builtin est.) | 3 tiers"
+
+
+@pytest.mark.parametrize(
+    "stdin",
+    [b"", b"\xff\x00", b"[1]", {"transcript_path": "a\0b"}, {"session_id": "../../x"}]
+    + [dict.fromkeys(ROUTED, odd) for odd in (None, 7, [], {"total_cost_usd": float("inf"), "expires_at": 1e99})],
+)
+def test_garbage_still_gives_a_line(profile, stdin):
+    assert "session $0.00" in profile.statusline(stdin)
+
+
+@pytest.mark.parametrize("ending", ["", "/", "/.jsonl", "/..jsonl", ".jsonl"])
+def test_a_stray_path_does_not_search_the_folders_below_it(chat, ending):
+    chat.add(reply("m1", out=M)).agent("a", reply("m2", out=M))
+    assert chat.segment("session", transcript_path=f"{chat.profile.config_dir}{ending}") == "session $0.00"
+
+
+@pytest.mark.parametrize(
+    "machine",
+    [
+        notification(5),
+        user("<task-notification>from an early client</task-notification>"),
+        user("<command-name>/model</command-name><command-args>opus</command-args>"),
+        user("<local-command-stdout>ok</local-command-stdout>"),
+        user("a skill's text", isMeta=True),
+        user("the story so far", isCompactSummary=True),
+        user([{"type": "text", "text": "[Request interrupted by user]"}]),
+        user("<system-reminder>x</system-reminder>"),
+        (SAMPLES / "fragments" / "prompt-typed-mid-turn.jsonl").read_bytes(),
+        result(),
+    ],
+)
+def test_only_a_typed_prompt_starts_a_turn(chat, machine):
+    chat.add(user("one"), reply("m0", out=M), user("two"), reply("m1", out=M), machine, reply("m2", out=M))
+    assert chat.segment("turn") == "turn $20.00"
+
+
+@pytest.mark.parametrize("typed", ["next", [{"type": "image"}], "<command-message>x</command-message><command-name>/x"])
+def test_a_typed_prompt_resets_the_turn(chat, typed):
+    assert chat.add(user("one"), reply("m1", out=M)).segment("turn") == "turn $10.00"
+    assert "turn $0.00 | session $10.00" in chat.add(user(typed)).line()
+
+
+def test_subagents_join_the_turn_by_time(chat):
+    chat.add(user("one"), reply("m1", out=M)).agent("a", reply("a1", at=5, out=M), reply("a2", FABLE, at=15, out=M))
+    assert chat.segment("turn") == "turn $60.00"
+    assert chat.add(user("two", at=10)).line().startswith("Sonnet 5 + Fable 5.2 | turn $40.00")
+
+
+def test_segments_are_chosen_and_ordered_by_the_config(chat):
+    chat.add(reply("m1", out=M)).profile.configure(statusline={"segments": ["models", "Session", "bogus"]})
+    done = chat.profile.run(*chat.profile.script("statusline/cost_statusline.py"), stdin=chat.payload)
+    assert done.stdout == "Sonnet 5 | sonnet > opus > fable | session $10.00\n"
+    assert "unknown statusline segment bogus" in done.stderr
+    chat.profile.configure(statusline={"segments": ["turn", "model"]})
+    assert chat.line() == "turn $10.00 | Sonnet 5"
+
+
+def test_the_routing_segment_tells_the_state_in_force(chat):
+    write_json(chat.profile.project / ".claude" / "model-switcher.json", {"routing": {"enabled": False}})
+    assert chat.line(cwd=str(chat.profile.project)).endswith("| routing off")
+    assert chat.routed({}, off=True).line().endswith("| routing off")
+    assert chat.routed({}, pin="opus").line().endswith("| pinned opus")
+    assert chat.routed({}, advise=True).line().endswith("| advising")
+    chat.profile.configure(routing={"tiers": 2})
+    assert chat.routed({}).line().endswith("session $0.00")
+    (chat.profile.home / "config.json").write_text("{,}")
+    assert chat.add(reply("m", out=M)).line().endswith("1.0M out | routing off: config.json is invalid")
+
+
+def test_cache_time_comes_from_the_payload_or_else_the_transcript(chat):
+    chat.add(reply("m1", long=9, at=soon(-1790)))
+    assert chat.segment("cache").startswith(("cache 30m (till ", "cache 29m (till "))
+    assert chat.segment("cache", prompt_cache={"warm": False}) == "cache cold"
+    assert chat.add(reply("m2", short=9, at=soon(-301))).segment("cache") == "cache cold"
+
+
+@pytest.mark.parametrize(
+    ("columns", "last"), [(160, "3 tiers"), (80, "7d 13%"), (60, "session $0.26"), (12, "session")]
+)
+def test_it_fits_by_dropping_the_least_useful(chat, columns, last):
+    line = chat.line(env={"COLUMNS": str(columns)}, **ROUTED, rate_limits=LIMITS)
+    assert len(line) <= columns - 4
+    assert line.strip().endswith(last)
+
+
+def test_only_what_needs_attention_is_coloured(chat):
+    line = chat.line(env={"NO_COLOR": ""}, **ROUTED, rate_limits=LIMITS)
+    assert line.count("\033") == 2
+    assert "\033[33m5h 91% 7d 13%\033[0m" in line
+
+
+def test_names_cannot_carry_escapes(chat):
+    chat.add(reply("m1", "x\033]0;pwned\a\n", out=1, line={"effort": "\033[2J"}))
+    assert chat.line().isprintable()
+    assert chat.line(transcript_path="", model={"display_name": "\033[31m\r"}).isprintable()
+
+
+def wrap(chat, command):
+    chat.add(reply("m1", OPUS, out=M)).profile.configure(statusline={"wrap_command": command, "segments": ["session"]})
+    return chat
+
+
+def test_an_existing_statusline_keeps_its_input_lines_and_colours(chat):
+    wrap(chat, r"grep -o s1 | head -1; printf '\n\033[32mcafé'; exit 3")
+    assert chat.line() == "s1\n\n\033[32mcafé\033[0m | session $20.00"
+    assert chat.line(env={"COLUMNS": "25"}).endswith("café\033[0m | session $20.00")
+    assert chat.line(env={"COLUMNS": "24"}).endswith("café\033[0m\nsession $20.00")
+
+
+def test_a_missing_command_leaves_our_line(chat):
+    assert wrap(chat, "no-such-command").line(filler="x" * M) == "session $20.00"
+
+
+def test_a_command_that_runs_us_does_not_recurse(chat):
+    ours = shlex.join(map(str, chat.profile.script("statusline/cost_statusline.py")))
+    assert wrap(chat, ours).line() == "Opus 5.6 | session $20.00 | session $20.00"
+
+
+def test_endless_output_is_cut(chat):
+    assert len(wrap(chat, "yes").line()) < 70_000
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
+    return state[:1] not in ("", "Z")
+
+
+@pytest.mark.parametrize("cancelled", [True, False])
+def test_a_hanging_command_leaves_no_process(chat, cancelled):
+    note = chat.profile.root / "pid"
+    wrap(chat, f"echo early; sleep 600 & echo $! > {shlex.quote(str(note))}; wait")
+    command = chat.profile.script("statusline/cost_statusline.py")
+    with subprocess.Popen(command, env=chat.profile.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as render:
+        render.stdin.write(json.dumps(chat.payload).encode())
+        render.stdin.close()
+        pid = int(wait_for(lambda: note.exists() and note.read_text()))
+        if cancelled:
+            render.send_signal(signal.SIGTERM)
+        assert render.stdout.read() == (b"" if cancelled else b"early | session $20.00\n")
+    wait_for(lambda: not is_running(pid))
+
+
+def test_old_caches_are_pruned(chat):
+    old = chat.profile.home / "cache" / "long-gone"
+    write_json(old, {})
+    os.utime(old, (time.time() - 50 * 86_400,) * 2)
+    chat.add(reply("m1", out=1)).line()
+    assert not old.exists()
+
+
+def test_it_works_where_nothing_can_be_cached(chat):
+    write_json(chat.profile.home / "cache", "a file in the way")
+    assert chat.add(reply("m1", out=M)).segment("session") == "session $10.00"
