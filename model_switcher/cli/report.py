@@ -82,9 +82,7 @@ def _table(document: dict[str, Any]) -> None:
 
 
 def _label(row: dict[str, Any]) -> str:
-    key: str = row["key"]
-    if "project" in row:
-        return f"{key[:8] if len(key) == 36 else key[:36]} {row['last_day']} {os.path.basename(row['project'])[-20:]}"
+    key = report.label(row)
     return key if len(key) <= _KEY_CHARS else "…" + key[1 - _KEY_CHARS :]
 
 

@@ -71,7 +71,7 @@ def _text(value: str) -> str:
 
 
 def _costs(found: list[report.Item], by: str) -> list[tuple[str, float]]:
-    costs = [(row["key"], row["cost_usd"]) for row in report.rows(found, by)]
+    costs = [(report.label(row), row["cost_usd"]) for row in report.rows(found, by)]
     rest = costs[_LISTED:]
     return costs[:_LISTED] + [(f"{len(rest):,} more", sum(cost for _, cost in rest))] * bool(rest)
 
@@ -82,8 +82,8 @@ def _cards(document: dict[str, Any]) -> str:
     cards = {
         "total cost": dollars(totals["cost_usd"]),
         "requests": f"{totals['requests']:,}",
-        "tokens in / out": f"{tokens(sent)} / {tokens(totals['output'])}",
-        "read from the cache": f"{totals['cache_read'] / (sent or 1):.0%}",
+        "tokens": tokens(sent + totals["output"]),
+        "input from the cache": f"{totals['cache_read'] / (sent or 1):.0%}",
     }
     if document["routed_conversations"]:
         cards[f"{'saved' if totals['saved_usd'] >= 0 else 'added'} by routing"] = dollars(abs(totals["saved_usd"]))

@@ -122,7 +122,7 @@ class Reader:
         if not usage or message.get("model") == records.SYNTHETIC:
             return
         key = message.get("id") or record.get("requestId") or record.get("uuid")
-        key = str(key or f"{self.thread}@{self.offset}")
+        key = str(key or f"{self.thread}@{self.offset}:{crc32(ascii(record).encode())}")
         flags = request.UNFINISHED if message.get("stop_reason", "") is None else 0
         self._bill(key, message.get("model"), usage, record, agent, flags)
         if not self.cwd and self.thread == MAIN:
@@ -193,8 +193,9 @@ class Reader:
         else:
             life, cause, lost = life or last[5], 0, max(0, last[4] - read)
             # A reply is stamped when it ends, so its prompt tells better when the request went out.
-            if (self.turn_at if self.turn_at > last[3] else at) - last[3] > (last[5] or 3600):
-                cause = request.EXPIRED
+            prompted = self.turn_at > last[3]
+            if (self.turn_at if prompted else at) - last[3] > (last[5] or 3600):
+                cause = request.EXPIRED if prompted else request.EXPIRED | request.WAITED
             elif model != last[1] or effort != last[2]:
                 cause = request.SWITCHED
         self.last[agent] = [key, model, effort, at, read + short + long, life]

@@ -52,7 +52,7 @@ def reply_head(line: bytes) -> bytes:
     start = line.find(b"{", 1)
     if line.startswith(_REPLIES, start - _KEY):
         head = line[start : line.find(b"[", start)]
-        return head if b'"id":"' in head else b""
+        return head if b'"id":"' in head and b'""' not in head else b""
     return b""
 
 

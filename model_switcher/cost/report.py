@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import defaultdict
 from datetime import date, timedelta
 
@@ -133,6 +134,14 @@ def document(found: list[Item], by: str, bad_lines: int) -> dict[str, Any]:
         "routed_conversations": len({item.session for item in found if item.baseline}),
         "bad_lines": bad_lines,
     }
+
+
+def label(row: dict[str, Any]) -> str:
+    """A conversation's id says little, so its day and project stand beside the start of it."""
+    key: str = row["key"]
+    if "project" not in row:
+        return key
+    return f"{key[:8] if len(key) == 36 else key[:12]} {row['last_day']} {os.path.basename(row['project'])[-20:]}"
 
 
 def sent(row: dict[str, Any]) -> int:

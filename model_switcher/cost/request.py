@@ -23,8 +23,9 @@ US_ONLY = 2
 ADVICE = 4
 OPENING = 8  # first in its thread or after a compaction, so every write counts as missed
 EXPIRED = 16
-SWITCHED = 32  # the model or effort changed while the cache was warm
-UNFINISHED = 64  # only an early snapshot was recorded, so the output is a lower bound
+WAITED = 32  # it expired in the middle of a turn
+SWITCHED = 64  # the model or effort changed while the cache was warm
+UNFINISHED = 128  # only an early snapshot was recorded, so the output is a lower bound
 
 
 def supersedes(new: "Request", old: "Request") -> bool:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from model_switcher.cost.ledger import Ledger
     from model_switcher.cost.request import Request
 
-_DELEGATED, _CHOSEN = "delegated", "chosen"
+DELEGATED, _CHOSEN = "delegated", "chosen"
 _INHERITING = ("", "general-purpose", "claude", "plan", "explore", "fork")
 
 
@@ -61,7 +61,7 @@ def roles(ledger: Ledger, agreed: dict[str, Any]) -> dict[str, str]:
         kind, call, model = place.get("agent", ("", "", ""))
         kind = kind.lower()
         if kind.rpartition(":")[2].startswith(("heavy-task", "mid-task")):
-            found[thread] = _DELEGATED
+            found[thread] = DELEGATED
         elif call in named or kind not in (*_INHERITING, *agreed["generic_agents"]):
             found[thread] = _CHOSEN
         elif kind == "explore" and not model:
@@ -80,6 +80,8 @@ class Counterfactual:
         for model, at in sorted(agreed["moved"].items(), key=lambda move: -move[1]):
             self.since[_kind(model)] = at - 0.001  # transcripts round down to the millisecond
         self.first_move = min(self.since.values(), default=float("inf"))
+        # While a delegated agent works, the main thread's cache can run out.
+        self.main_causes = request.SWITCHED | request.WAITED * (DELEGATED in agents.values())
         self.kinds: dict[str, str] = {}
 
     def instead(self, row: Request) -> tuple[str, bool, bool] | None:
@@ -95,8 +97,10 @@ class Counterfactual:
         moved = kind in self.since and at >= self.since[kind]
         if not moved and kind != self.own:
             return None
-        restarted = flags & request.OPENING and (role == _DELEGATED or agent == SIDE_CALLS)
+        causes = self.main_causes if agent == MAIN else request.SWITCHED
+        if role == DELEGATED or agent == SIDE_CALLS:
+            causes |= request.OPENING
         # An alias stands for whichever version of the family the client chose at the time.
         other = model if kind == self.baseline else self.baseline
         followed = moved and agent != SIDE_CALLS and (agent == MAIN or kind != self.own)
-        return other, at >= self.first_move and bool(restarted or flags & request.SWITCHED), followed
+        return other, at >= self.first_move and bool(flags & causes), followed

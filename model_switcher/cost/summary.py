@@ -59,7 +59,9 @@ def _add(figures: dict[str, Any], meter: tally.Meter, rows: list[Request], sign:
 
 
 def _still_holds(earlier: dict[str, Any], roles: dict[str, str], turn: int, turn_at: float) -> bool:
-    """Not if an agent already counted has a new role, or one of its requests belongs to a turn that has just shown."""
+    """Not if roles change how counted requests are judged, or if one of those belongs to a turn that has just shown."""
     if not earlier or any(earlier["roles"].get(thread) != roles.get(thread) for thread in earlier["threads"]):
+        return False
+    if savings.DELEGATED in roles.values() and savings.DELEGATED not in earlier["roles"].values():
         return False
     return bool(earlier["turn_number"] == turn or earlier["latest"] < turn_at)

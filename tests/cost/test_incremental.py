@@ -54,6 +54,7 @@ def figures(path, cold=False):
 def test_the_incremental_result_equals_a_cold_read(profile, steps):
     folder, clock = Path(tempfile.mkdtemp(dir=profile.root)), iter(range(0, M, 70))
     append(folder / "s1/subagents/agent-a.meta.json", {"agentType": "claude", "toolUseId": "t1", "model": "fable"})
+    append(folder / "s1/subagents/agent-b.meta.json", {"agentType": "heavy-task-fable"})
     for thread, act, parts, cut in steps:
         if act != "append":
             (folder / thread).unlink(missing_ok=True)

@@ -48,6 +48,8 @@ def test_lines_need_no_request_id(chat):
 def test_lines_without_any_id_each_count(chat):
     bare = {"type": "assistant", "message": {"model": OPUS, "usage": {"output_tokens": 1000}}}
     assert both(chat.add(bare, bare)) == 0.04
+    assert both(chat.add(reply("", out=1000), reply("", out=1000))) == 0.06
+    assert cost(Chat(chat.profile, "other").add(reply("", out=2000)).profile) == 0.08
 
 
 def test_history_copied_by_a_fork_counts_once(profile):

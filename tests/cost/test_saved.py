@@ -97,6 +97,14 @@ def test_a_delegated_agents_cold_start_is_charged(chat):
     assert saved(chat) == "extra $9.90 vs sonnet"
 
 
+def test_a_cache_that_runs_out_while_a_delegated_agent_works_is_charged(chat):
+    before_install(chat.profile, "sonnet")
+    chat.add(user("go"), reply("m1", at=6, short=M), reply("m3", at=900, short=M)).routed({FABLE: 5})
+    assert saved(chat) is None
+    chat.agent("a", reply("m2", FABLE, at=800, out=10_000), agentType="heavy-task-fable")
+    assert saved(chat) == "extra $2.60 vs sonnet"
+
+
 def test_second_opinions_are_charged(delegated):
     assert saved(delegated).startswith("saved $9.60")
     assert saved(delegated.routed({FABLE: 5}, judge_usd=0.25)).startswith("saved $9.35")
