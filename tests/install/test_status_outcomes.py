@@ -28,7 +28,7 @@ def counts(report):
 def test_switches_are_counted_by_model_beside_another_hook_that_prints(installed, client):
     hooks = settings(installed)["hooks"]
     change_settings(installed, hooks={**hooks, "UserPromptSubmit": [FOREIGN_HOOK, *hooks["UserPromptSubmit"]]})
-    client.chat(SIMPLE, COMPLEX)
+    client.chat(SIMPLE, f"fable: {COMPLEX}")
     report = status(installed)
     assert report["ok"] and counts(report) == {"decisions": 2, "carried_out": 2}
     assert report["routing"]["by_model"] == {request.model: 1 for request in client.turns()}
