@@ -7,7 +7,7 @@ const MAX_RETRIES = 4
 const PATIENCE_MS = 5000
 const MAX_CALLS = 60
 
-const launch = Math.random().toString(36).slice(2)
+const launched = Date.now() / 1000
 const turns = new Map() // running turns by agent id; the main thread's is under undefined
 let bridge
 let client // what lasts as long as this process
@@ -54,7 +54,8 @@ async function publish($, prompt) {
     session,
     model,
     root: $.plugin.root,
-    ticket: `${launch}-${++tickets}`,
+    launched,
+    ticket: `${launched}-${++tickets}`,
     settings_model: settings.model,
     settings_effort: settings.effortLevel,
     effort: talk.effort,
@@ -141,8 +142,11 @@ export function register(on) {
   })
 
   on('command.run', { command: 'route' }, async ($, e, next) => {
-    const { text } = await ask($, 'command', { args: e.args })
-    return text ? { text, isTextDisplayOnly: true } : next(e)
+    const { text, forward } = await ask($, 'command', { args: e.args })
+    if (text) return { text, isTextDisplayOnly: true }
+    if (!forward) return next(e)
+    $.clock.after(0, () => $.command.run({ command: forward, args: e.args }))
+    return {}
   })
 
   on('command.run', { command: 'effort' }, async ($, e, next) => {

@@ -48,17 +48,17 @@ def _parse(line: bytes) -> dict[str, Any] | None:
 
 
 class Reader:
-    """Remembers how far it has read by file identity, which survives the rename of a rotation."""
+    """Remembers its place in each file by the file's first line: rotation changes names and reuses inodes."""
 
     def __init__(self) -> None:
-        self.offsets: dict[int, int] = {}
+        self.offsets: dict[bytes, int] = {}
 
     def fresh(self) -> Iterator[dict[str, Any]]:
         earlier, self.offsets = self.offsets, {}
         for name in (path() + ".1", path()):
             try:
                 with open(name, "rb") as stream:
-                    identity = os.fstat(stream.fileno()).st_ino
+                    identity = stream.readline()
                     start = stream.seek(self.offsets.get(identity, earlier.get(identity, 0)))
                     whole = stream.read().rpartition(b"\n")
             except FileNotFoundError:

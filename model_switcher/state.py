@@ -18,6 +18,7 @@ FIELDS: dict[str, type | tuple[type, ...]] = {
     "cwd": str,
     "transcript_path": str,
     "permission_mode": str,
+    "since": (int, float),  # when it began
     "own_model": str,  # the session's model before any routing
     "base": str,  # the same, if the user chose it
     "memory": dict,  # the policy's own

@@ -73,16 +73,16 @@ def _rule(situation: Situation, payload: dict[str, Any], call: dict[str, Any]) -
     return ruling
 
 
-def _rewritten(call: dict[str, Any], decision: Decision) -> dict[str, Any]:
+def _rewritten(situation: Situation, call: dict[str, Any], decision: Decision) -> dict[str, Any]:
     """The whole input, because it replaces the original. The tool accepts only an alias as `model`."""
-    agent = None if decision.lookup else directives.installed_agent(decision.agent)
+    agent = None if decision.lookup else situation.loaded_agent(decision.agent)
     changes = {"subagent_type": agent, "model": models.family(decision.model)}
     return {**call, **{name: value for name, value in changes.items() if value}}
 
 
 def _apply(situation: Situation, ruling: Ruling, call: dict[str, Any]) -> str:
     decision = ruling.final
-    updated = _rewritten(call, decision) if decision.moved else call
+    updated = _rewritten(situation, call, decision) if decision.moved else call
     action = "inline" if updated == call else "advise" if situation.mode == "advise" else "rewrite"
     agent = updated.get("subagent_type") or "general-purpose"
     if not situation.probing:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from model_switcher import log, state
+from model_switcher import log, paths, state
 from model_switcher.host import mod, recovery
 from model_switcher.host.situation import Situation
 from model_switcher.text import printable
@@ -80,4 +80,8 @@ def _prompts(situation: Situation, payload: dict[str, Any]) -> dict[str, Any]:
 def _command(situation: Situation, payload: dict[str, Any]) -> dict[str, Any]:
     from model_switcher.host import controls
 
-    return {"text": controls.run(situation, payload["args"])} if controls.is_ours(situation) else {}
+    if not controls.is_ours(situation):
+        return {}
+    # To start a turn the command needs a file, and a plugin's own goes by a longer name.
+    has_file = os.path.isfile(paths.config_dir("commands", "route.md"))
+    return {"text": controls.run(situation, payload["args"]), "forward": not has_file and controls.PLUGIN_COMMAND}

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from model_switcher.host.situation import Situation
 
 USAGE = "Usage: /route [on | off | advise | pin MODEL[+EFFORT] | auto | stats | plan TASK]"
+PLUGIN_COMMAND = "model-switcher:route"
 _MARKER = b"<!-- model-switcher"
 _SETTINGS: dict[str, dict[str, Any]] = {
     "on": {"off": False, "advise": False},

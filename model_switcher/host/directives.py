@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
-
-from model_switcher import models, paths
+from model_switcher import models
 from model_switcher.host.payloads import TAG
 
 TYPE_CHECKING = False
@@ -15,20 +13,7 @@ if TYPE_CHECKING:
 ESCALATE = "ESCALATE:"
 
 
-def installed_agent(name: str | None) -> str | None:
-    """Naming an agent that does not exist would turn a working call into a failing one."""
-    return name if name and os.path.isfile(paths.config_dir("agents", f"{name}.md")) else None
-
-
-def agent_for(decision: Decision) -> str:
-    """Where nothing is installed yet, as in a clone, show the agent that an install would add."""
-    from_plugin = os.environ.get("CLAUDE_PLUGIN_ROOT")
-    name = installed_agent(decision.agent) if paths.is_installed_copy() or from_plugin else decision.agent
-    return name or "general-purpose"
-
-
-def delegate(decision: Decision) -> str:
-    agent = agent_for(decision)
+def delegate(decision: Decision, agent: str) -> str:
     call = f'subagent_type "{agent}"'
     if agent != decision.agent and (alias := models.family(decision.model)):
         call += f', model "{alias}"'

@@ -22,11 +22,12 @@ def respond(payload: dict[str, Any], raw: bytes) -> str:
         return ""
     situation = Situation(payload)
     notices = _warnings(situation)
-    if prompt[:7].rstrip().lower() == "/route":
+    if prompt.startswith(("/route", "/model-switcher:")):
         from model_switcher.host import controls
 
-        if controls.is_ours(situation):
-            return _control(situation, prompt[7:], notices)
+        command = prompt.split(None, 1)[0]
+        if command[1:] == controls.PLUGIN_COMMAND or (command == "/route" and controls.is_ours(situation)):
+            return _control(situation, prompt.removeprefix(command), notices)
     if situation.mode in ("off", "stranded"):
         if situation.facts:
             situation.remember({**situation.place, "plan": {"ticket": situation.facts.get("ticket")}})

@@ -41,7 +41,7 @@ class Situation:
         self.asked_by_mod = facts is not None
         self.facts = mod.facts_for(self.session) if facts is None else facts
         # The mod is not told these, so its questions use what the hook last saw.
-        self.place = {
+        self.place: dict[str, Any] = {
             name: text_field(payload, name) or self.saved.get(name, "")
             for name in ("cwd", "transcript_path", "permission_mode")
         }
@@ -65,12 +65,19 @@ class Situation:
         """False if it could not be stored, as in a read-only home."""
         if self.probing or not self.session:
             return False
+        changes = {"since": self.saved.get("since") or time.time(), **changes}
         try:
             state.update(self.session, changes, moved and models.canonical(moved), judge_usd)
         except OSError:
             return False
         self.saved.update(changes)
         return True
+
+    def loaded_agent(self, name: str | None) -> str | None:
+        """The client reads agents when it starts, and a call that names any other fails."""
+        path = paths.config_dir("agents", f"{name}.md")
+        started = self.facts.get("launched") or self.saved.get("since") or self.place.get("since") or time.time()
+        return name if name and os.path.isfile(path) and os.path.getmtime(path) <= started else None
 
     def ladder_name(self, model: str, base: str | None = None) -> str:
         """The policy compares models by the names that the user gave them."""
@@ -84,6 +91,8 @@ class Situation:
 
         last = last_turn(self.place["transcript_path"]) if self.place["transcript_path"] else None
         answered = self.facts.get("answered") or (last.model if last else None)
+        if answered and "since" not in self.saved:
+            self.place["since"] = 1  # we joined late, so the client may predate every agent
         cache = self.facts.get("cache") or {}
         base = self._base(answered)
         if self.facts.get("model_chosen") and answered and not self.facts.get("answered"):
@@ -126,11 +135,13 @@ class Situation:
             routed = any(models.family(model) == models.family(session) for model in self.saved.get("moved", ()))
             forked = "own_model" not in self.saved and (models.strength(session) or 0) > (models.strength(before) or 0)
             self.facts["carried"] = self.facts.get("carried") or routed or forked
-        self.place["own_model"] = before if self.facts.get("carried") else session
-        return self.place["own_model"]
+        own = self.place["own_model"] = before if self.facts.get("carried") else session
+        return own
 
     def _guess_session_model(self, answered: str | None) -> str | None:
         """Without the mod no hook is told the model, and only a reply proves it."""
+        if answered:
+            self.place["own_model"] = answered
         named = answered or os.environ.get("ANTHROPIC_MODEL") or _read(paths.config_dir("settings.json")).get("model")
         if isinstance(named, str) and named not in ("default", "opusplan"):
             return named

@@ -54,7 +54,7 @@ def _routes(path: str, meter: tally.Meter) -> dict[str, Route]:
         kind = {MAIN: "", SIDE_CALLS: "compaction:"}.get(thread, "agent:")
         route = routes[f"{kind}{models.short(model)}{f'+{effort}' if effort else ''}"]
         route.model, route.in_agent = model, thread != MAIN
-        route.measures.append(meter.measure(row))
+        route.measures += [measure for _, measure in meter.measure([row])]
         times = route.runs[turn or thread]
         times.append(row[request.AT])
         if turn and turn.at and key == next(iter(turn.replies)):

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+
+from model_switcher import paths
 from model_switcher.host import mod
 from model_switcher.host.ruling import Ruling, described
 from model_switcher.routing import pins, weights
@@ -79,7 +82,10 @@ class Turn:
             return "inline", None, f"answered here ({decision.reason})"
         from model_switcher.host import directives
 
-        self.directive, agent = directives.delegate(decision), directives.agent_for(decision)
+        # Run by hand from a clone, it shows the agent that an install would add.
+        by_hand = not (paths.is_installed_copy() or os.environ.get("CLAUDE_PLUGIN_ROOT"))
+        agent = (decision.agent if by_hand else self.situation.loaded_agent(decision.agent)) or "general-purpose"
+        self.directive = directives.delegate(decision, agent)
         return mode, agent, f"delegating to {agent} on {decision.model} ({decision.reason})"
 
     def _route(self, decision: Decision) -> dict[str, Any]:

@@ -79,7 +79,8 @@ def test_a_stuck_turn_goes_up_once(client, installed):
     keep_failing(client, 8)
     session = client.chat(SIMPLE, "/route stats")
     assert client.models() == ["sonnet"] * 3 + ["opus"] * 6
-    assert session.results[1]["result"].splitlines()[-1].split()[::5] == ["sonnet-5-6+medium", "1"]
+    rows = [row.split() for row in session.results[1]["result"].splitlines()[2:]]
+    assert [(row[0].partition("-")[0], row[-1]) for row in rows] == [("opus", "0"), ("sonnet", "1")]
     assert "escalating sonnet → opus" in session.shown()
     assert [record["to"] for record in installed.logged("routing.escalation")] == ["opus"]
 

@@ -1,8 +1,11 @@
 """`/route` in the real client, with the mod and without it."""
 
+import shutil
+
 import pytest
 
-from tests.support.profile import COMPLEX, HARD_BRIEF, SIMPLE
+from tests.support.client import wait_for
+from tests.support.profile import COMPLEX, HARD_BRIEF, REPO, SIMPLE
 
 pytestmark = pytest.mark.usefixtures("installed")
 
@@ -76,3 +79,19 @@ def test_a_route_command_of_the_users_own_is_left_alone(client, profile):
     client.chat("/route off", COMPLEX)
     assert "Add an HTTP route named off" in client.turns()[0].last
     assert client.models()[-1] == "fable"
+
+
+def test_the_marketplace_plugin_has_it_too(client, profile):
+    profile.cli("uninstall", "--yes")
+    source = profile.root / "source"
+    for name in (".claude-plugin", "config", "hooks", "model_switcher"):
+        shutil.copytree(REPO / name, source / name)
+    profile.config_dir.mkdir(exist_ok=True)
+    client.command("plugin", "marketplace", "add", source)
+    client.command("plugin", "install", "model-switcher@model-switcher")
+    session = client.start("--model", "sonnet")
+    for prompt in ("/route off", COMPLEX, "/route on", "/route plan add a greeting"):
+        session.say(prompt)
+    wait_for(lambda: len(client.turns()) == 2)
+    assert client.models() == ["sonnet", "fable"]
+    assert all(part in client.turns()[1].last for part in ("add a greeting", "three phases"))

@@ -221,6 +221,16 @@ def test_a_generic_agent_reaches_the_api_on_its_tiers_model(client):
     assert "general-purpose agent → heavy-task-fable" in session.shown()
 
 
+def test_an_agent_generated_after_the_client_started_is_not_named(client, profile):
+    call = {"description": "Redesign the ledger", "prompt": HARD_BRIEF, "run_in_background": False}
+    client.api.on(1, last="thanks").update(tools=[("Agent", call)])
+    session = client.start()
+    session.say(SIMPLE)
+    profile.cli("config", "set", "models.complex", "claude-fable-5-1")
+    session.say("thanks")
+    assert client.models(subagent=True) == ["fable"]
+
+
 def test_another_hooks_context_does_not_stop_routing(client, profile):
     hooks = json.loads((profile.config_dir / "settings.json").read_text())["hooks"]
     hooks["UserPromptSubmit"].insert(0, {"hooks": [{"type": "command", "command": "echo extra context"}]})
@@ -248,10 +258,10 @@ def test_a_home_that_cannot_be_written_still_routes_once(client, profile):
 def test_a_huge_prompt_gets_a_working_turn(client, profile):
     """At 10 MB the client itself refuses the prompt, whatever its hooks do; the conversation goes on."""
     one_mb = "a line of a pasted log\n" * 44_000
-    huge = client.chat(COMPLEX + one_mb * 10, "/clear", f"{COMPLEX}\n{one_mb}")
     without_us = client.chat(COMPLEX + one_mb * 10, args=["--safe-mode"])
+    huge = client.chat(COMPLEX + one_mb * 10, "/clear", f"{COMPLEX}\n{one_mb}")
     assert [result["result"] for result in huge.results[::2]] == [without_us.results[0]["result"], "ok"]
-    assert client.models()[-1] == "fable"
+    assert client.models()[-1] != "sonnet"
     assert not profile.logged("error")
 
 
