@@ -9,7 +9,7 @@ from zlib import crc32
 
 from model_switcher import Problem
 from model_switcher.cost import request, savings, sealed, tally
-from model_switcher.cost.conversations import MAIN, SIDE_CALLS, Conversation, stamp
+from model_switcher.cost.conversations import MAIN, SIDE_CALLS
 from model_switcher.cost.ledger import Ledger
 
 TYPE_CHECKING = False
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from model_switcher.config import Config
+    from model_switcher.cost.conversations import Conversation, Survey
     from model_switcher.cost.request import Request
 
 
@@ -27,31 +28,29 @@ def id_check(key: str) -> int:
 
 
 class Archive:
-    """Opening one brings it up to date. `transcript` is None if nothing of the conversation is left on disk."""
+    """Opening one brings it up to date. `conversation` is None if nothing of it is left on disk."""
 
-    def __init__(self, path: str, transcript: str | None, agreed: dict[str, Any]) -> None:
+    def __init__(self, path: str, conversation: Conversation | None, survey: Survey, agreed: dict[str, Any]) -> None:
         self.warnings: list[str] = []
-        self.ledger = ledger = self._load(path, transcript)
-        note = dict(ledger.note)
-        if transcript:
-            conversation = Conversation(transcript)
-            survey = conversation.survey()
+        self.ledger = ledger = self._load(path, bool(conversation))
+        note, before = dict(ledger.note), dict(ledger.threads)
+        if conversation:
             ledger.update(survey, keep_deleted=True)
-            note.update(id=conversation.id, folder=conversation.project, stamp=stamp(survey))
+            note.update(id=conversation.id, folder=conversation.project)
             self.warnings += ledger.unreadable
         # What the user would otherwise have run is settled when routing is first seen: settings change later.
         kept = note.get("terms", {})
         if agreed and kept and agreed["chosen"] == kept["chosen"]:
             agreed = {**kept, "moved": agreed["moved"], "judge_usd": agreed["judge_usd"]}
         note["terms"] = agreed or kept
-        if transcript and (note != ledger.note or ledger.changes != []):
+        if conversation and (note != ledger.note or ledger.threads != before):
             ledger.note = note
             try:
                 ledger.save(path)
             except OSError as error:
                 self.warnings.append(f"cannot keep totals in {os.path.dirname(path)}: {error.strerror}")
 
-    def _load(self, path: str, transcript: str | None) -> Ledger:
+    def _load(self, path: str, on_disk: bool) -> Ledger:
         try:
             return Ledger(sealed.read(path, 3))
         except sealed.TooNew:
@@ -59,7 +58,7 @@ class Archive:
         except Problem as problem:
             aside = f"{path}.{time.time_ns()}.damaged"
             os.replace(path, aside)
-            result = "what remains of its transcripts is read again" if transcript else "its totals are left out"
+            result = "what remains of its transcripts is read again" if on_disk else "its totals are left out"
             self.warnings.append(f"{problem}: {result}, and it is kept as {os.path.basename(aside)}")
             return Ledger()
 

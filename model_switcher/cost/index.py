@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from model_switcher.config import Config
+    from model_switcher.cost.archive import Archive
 
     Entry = dict[str, Any]
 
@@ -27,25 +28,28 @@ _SUFFIX = ".ledger"
 class Source:
     """A conversation's ledger, and whatever it is made from."""
 
-    def __init__(self, path: str, conversation: conversations.Conversation | None, config: Config) -> None:
-        survey = conversation.survey() if conversation else {}
-        saved = state.load(conversation.id) if conversation else {}
-        self.path, self.config = path, config
-        self.transcript = conversation.path if conversation else None
+    def __init__(
+        self, path: str, conversation: conversations.Conversation | None, saved: dict[str, Any], config: Config
+    ) -> None:
+        self.path, self.conversation, self.config = path, conversation, config
+        self.survey = conversation.survey() if conversation else {}
         self.agreed = savings.terms(saved, config)
-        self.size = sum(status[0] for _, status in survey.values())
-        self.inputs = [conversations.stamp(survey), *map(saved.get, ("moved", "judge_usd", "base"))]
+        self.size = sum(status[0] for _, status in self.survey.values())
+        self.inputs = [conversations.stamp(self.survey), *map(saved.get, ("moved", "judge_usd", "base"))]
 
     def stamp(self) -> list[Any]:
-        return [*self.inputs, os.stat(self.path).st_mtime_ns if os.path.exists(self.path) else None]
+        try:
+            return [*self.inputs, os.stat(self.path).st_mtime_ns]
+        except OSError:
+            return self.inputs
 
-    def archive(self) -> Any:
+    def archive(self) -> Archive:
         from model_switcher.cost.archive import Archive
 
-        return Archive(self.path, self.transcript, self.agreed)
+        return Archive(self.path, self.conversation, self.survey, self.agreed)
 
     def entry(self) -> Entry:
-        entry: Entry = self.archive().entry(self.config)
+        entry = self.archive().entry(self.config)
         return {**entry, "stamp": None if entry["warnings"] else self.stamp()}
 
 
@@ -75,14 +79,21 @@ def _sources(root: str, config: Config) -> Iterator[Source]:
     # The profile's own history keeps its place if the profile is moved.
     own = os.path.realpath(root) == os.path.realpath(paths.config_dir("projects"))
     folder = paths.home("usage", "profile" if own else f"{crc32(os.fsencode(os.path.realpath(root))):08x}")
-    deleted = {name for name in (os.listdir(folder) if os.path.isdir(folder) else ()) if name.endswith(_SUFFIX)}
+    deleted = {name for name in _names(folder) if name.endswith(_SUFFIX)}
+    routed = {name.partition(".")[0] for name in _names(state.folder())}
     for conversation in conversations.find([root]):
         place = crc32(os.fsencode(os.path.dirname(conversation.path)[len(root) :]))
-        name = f"{state.file_name(conversation.id)}.{place:08x}{_SUFFIX}"
+        stem = state.file_name(conversation.id)
+        name = f"{stem}.{place:08x}{_SUFFIX}"
         deleted.discard(name)
-        yield Source(os.path.join(folder, name), conversation, config)
+        saved = state.load(conversation.id) if stem in routed else {}
+        yield Source(os.path.join(folder, name), conversation, saved, config)
     for name in sorted(deleted):
-        yield Source(os.path.join(folder, name), None, config)
+        yield Source(os.path.join(folder, name), None, {}, config)
+
+
+def _names(folder: str) -> list[str]:
+    return os.listdir(folder) if os.path.isdir(folder) else []
 
 
 def _cached(path: str, basis: int) -> dict[str, Entry]:

@@ -101,15 +101,16 @@ class Ledger:
             self.requests()
         if len(reader.found) > 1000:
             self.changes = None
-        find = self._find if self._all is None else self._all.get
+        known, changes = self._all, self.changes
+        find = self._find if known is None else known.get
         for key, row in reader.found:
             old = find(key)
             if old is None or request.supersedes(row, old):
                 self._unsaved[key] = row
-                if self._all is not None:
-                    self._all[key] = row
-                if self.changes is not None:
-                    self.changes.append((old, row))
+                if known is not None:
+                    known[key] = row
+                if changes is not None:
+                    changes.append((old, row))
         reader.found.clear()
         place = self.threads[reader.thread] = {"status" if ended else "paused": status, "reader": reader.saved()}
         if reader.thread not in (MAIN, SIDE_CALLS):

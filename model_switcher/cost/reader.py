@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 _SAMPLE_BYTES = 4096
 _NAME_CHARS = 256
-_CALL = b'"type":"tool_use"'  # a line with a call is always decoded, in case it starts an agent
 _NEWLINE = ord("\n")
 
 
@@ -66,9 +65,8 @@ class Reader:
                 if self._take_unended(line):
                     self.offset = stream.tell()
                 break
-            if not records.is_tool_result(line):
-                head = records.reply_head(line)
-                if run and (head != held or _CALL in run[-1] or not records.outdates(line, run[-1])):
+            if (head := records.head(line)) is not None:
+                if run and (head != held or not records.outdates(line, run[-1])):
                     self._take_run(run)
                 if held := head:
                     run.append(line)
@@ -203,12 +201,12 @@ class Reader:
 
 
 def _may_matter(line: bytes) -> bool:
-    """A line that is not even shaped like an object matters too: it is counted as bad."""
+    """A line that is short, or not shaped like an object, is decoded too, so that it is counted if it is bad."""
     if not records.is_bookkeeping(line) and (
         b'"usage"' in line or b'"user"' in line or b'"compact_boundary"' in line or b'"model_call"' in line
     ):
         return True
-    return not (line.startswith(b"{") and line.endswith((b"}\n", b"}\r\n")))
+    return len(line) < 64 or not (line.startswith(b"{") and line.endswith((b"}\n", b"}\r\n")))
 
 
 def _inline_agent(record: Record) -> str:

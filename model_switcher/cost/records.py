@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     Record = dict[str, Any]
 
 MAX_LINE_BYTES = 16 << 20
-BLOCK_BYTES = 1 << 18
+BLOCK_BYTES = 1 << 19
 # What reading a field of the wrong type raises. Such a line is a bad line, like one that is not JSON.
 MALFORMED = (ValueError, TypeError, AttributeError, LookupError, OverflowError, RecursionError)
 SYNTHETIC = "<synthetic>"
@@ -47,21 +47,24 @@ def is_bookkeeping(line: bytes) -> bool:
     return line.startswith(b'{"type":"') and not line.startswith(_KINDS)
 
 
-def reply_head(line: bytes) -> bytes:
-    """For a reply in the client's own spelling, the id and model that all its lines share; otherwise blank."""
+def head(line: bytes) -> bytes | None:
+    """None for a tool result. For a reply in the client's own spelling, the id and model that its lines share."""
     start = line.find(b"{", 1)
     if line.startswith(_REPLIES, start - _KEY):
-        head = line[start : line.find(b"[", start)]
-        return head if b'"id":"' in head and b'""' not in head else b""
-    return b""
+        shared = line[start : line.find(b"[", start)]
+        return shared if shared.find(b'"id":"') > 0 > shared.find(b'""') else b""  # a gateway's ids may be blank
+    return None if line.startswith(_TOOL_RESULTS, start - _KEY) else b""
 
 
 def outdates(later: bytes, earlier: bytes) -> bool:
-    """Whether, of two lines with one `reply_head`, the earlier adds nothing to the later's usage."""
+    """Whether, of two lines with one `head`, the earlier adds nothing to the later."""
+    if not earlier.startswith((b'[{"type":"text"', b'[{"type":"thinking"'), earlier.find(b"[")):
+        return False  # it may start an agent
     old, new = earlier.rfind(b'"output_tokens":'), later.rfind(b'"output_tokens":')
     before, after = earlier[old + 16 : earlier.find(b",", old)], later[new + 16 : later.find(b",", new)]
-    grown = before.isdigit() and after.isdigit() and (len(before), before) <= (len(after), after)
-    return grown and later.endswith(earlier[earlier.rfind(b"{", 0, old) : old], 0, new)
+    if before == after:
+        return before.isdigit() and later.endswith(earlier[earlier.rfind(b"{", 0, old) : old], 0, new)
+    return before.isdigit() and after.isdigit() and (len(before), before) < (len(after), after)
 
 
 def lines(stream: IO[bytes]) -> Iterator[bytes]:

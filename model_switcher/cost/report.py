@@ -8,6 +8,7 @@ from datetime import date, timedelta
 
 from model_switcher import models
 from model_switcher.cost import tally
+from model_switcher.cost.request import PER_USD
 from model_switcher.cost.tally import UNDATED
 from model_switcher.text import dollars, tokens
 
@@ -95,10 +96,10 @@ def figures(group: list[Item]) -> dict[str, Any]:
         "expiry_miss_usd": sums["expiry_cost"],
         "switch_miss_usd": sums["switch_cost"],
         "other_miss_usd": sums["other_miss_cost"],
-        "second_opinion_usd": (judged := round(sum(item.judge_usd for item in group) * tally.PER_USD)),
+        "second_opinion_usd": (judged := round(sum(item.judge_usd for item in group) * PER_USD)),
         "saved_usd": _sum(item for item in group if item.baseline)["saved"] - judged,
     }
-    usd = {name: value / tally.PER_USD for name, value in money.items()}
+    usd = {name: value / PER_USD for name, value in money.items()}
     doubts = {"unfinished_requests": sums["unfinished"], "unpriced_requests": sums["unpriced"]}
     return {"cost_usd": usd["cost_usd"], **{name: sums[name] for name in _COUNTS}, **usd, **doubts}
 

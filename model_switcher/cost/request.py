@@ -17,6 +17,7 @@ PROMPT = 11  # the size that decides a long-prompt tier
 MISSED = 12  # this and the next: how many of its 5-minute and 1-hour writes a cache had held before
 
 OWN_FILE = -1
+PER_USD = 10**12  # costs are whole picodollars, so the order of adding never shows
 
 FAST = 1
 US_ONLY = 2

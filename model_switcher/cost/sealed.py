@@ -15,10 +15,14 @@ class TooNew(Problem):
     """Written by a later release: not damaged, and not ours to replace."""
 
 
+def _seal(line: bytes) -> bytes:
+    return b"%012d %08x " % (len(line), crc32(line))
+
+
 def write(path: str, *lines: bytes) -> None:
     parts = [b"%s%d\n" % (_TITLE, VERSION)]
     for line in lines:
-        parts += [b"%08x " % crc32(line), line, b"\n"]
+        parts += [_seal(line), line, b"\n"]
     files.write(path, b"".join(parts))
 
 
@@ -31,7 +35,12 @@ def read(path: str, count: int) -> list[bytes] | None:
         version = title.removeprefix(_TITLE).strip()
         if title.startswith(_TITLE) and version.isdigit() and int(version) > VERSION:
             raise TooNew(f"{path} was written by a newer model-switcher; upgrade to read it")
-        sealed = [(stream.read(9), stream.readline()[:-1]) for _ in range(count)]
-    if version != b"%d" % VERSION or any(check != b"%08x " % crc32(line) for check, line in sealed):
+        size, sealed = os.fstat(stream.fileno()).st_size, []
+        for _ in range(count):
+            seal = stream.read(len(_seal(b"")))
+            length = int(seal[:12]) if seal[:12].isdigit() else 0
+            sealed.append((seal, stream.read(min(length, size))))
+            stream.read(1)
+    if version != b"%d" % VERSION or any(seal != _seal(line) for seal, line in sealed):
         raise Problem(f"{path} is damaged")
     return [line for _, line in sealed]

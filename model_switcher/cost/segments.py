@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 
 from model_switcher import models
+from model_switcher.cost.request import PER_USD
 from model_switcher.text import dollars, tokens
 
 TYPE_CHECKING = False
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 
 PLAIN, GOOD, WARN = "", "32", "33"
 NOTHING = ("", PLAIN)
-_PER_USD = 1e12
 _HIGH_PERCENT = 80
 
 
@@ -71,12 +71,12 @@ class Segments:
     def turn(self) -> Part:
         if self.clients_total and not self.total.get("requests"):
             return NOTHING
-        return f"turn {dollars(sum(self.this_turn.values()) / _PER_USD)}", PLAIN
+        return f"turn {dollars(sum(self.this_turn.values()) / PER_USD)}", PLAIN
 
     def session(self) -> Part:
         if self.clients_total and not self.total.get("requests"):
             return f"session {dollars(self.clients_total)} (builtin est.)", PLAIN
-        cost = self.total.get("cost", 0) / _PER_USD
+        cost = self.total.get("cost", 0) / PER_USD
         if not (self.unpriced or self.total.get("unfinished")):
             return f"session {dollars(cost)}", PLAIN
         more = f", builtin {dollars(self.clients_total)}" if self.clients_total > cost * 1.02 + 0.0001 else ""
@@ -88,11 +88,11 @@ class Segments:
         from model_switcher.cost import savings
 
         baseline = savings.name(savings.baseline(self.agreed, self.config))
-        gross = self.total["saved"] / _PER_USD
+        gross = self.total["saved"] / PER_USD
         net = round(gross - self.agreed["judge_usd"], 4)
         if net <= 0:
             return (f"extra {dollars(-net)} vs {baseline}", WARN) if net else NOTHING
-        return f"saved {dollars(net)} ({net / (self.total['cost'] / _PER_USD + gross):.0%} vs {baseline})", GOOD
+        return f"saved {dollars(net)} ({net / (self.total['cost'] / PER_USD + gross):.0%} vs {baseline})", GOOD
 
     def tokens(self) -> Part:
         if not self.total.get("requests"):

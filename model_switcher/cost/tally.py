@@ -1,4 +1,4 @@
-"""Prices requests and adds them up. Money is in whole picodollars, so the order of adding never shows."""
+"""Prices requests and adds them up."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import time
 
 from model_switcher import models, prices
 from model_switcher.cost import request
+from model_switcher.cost.request import PER_USD
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +32,6 @@ MONEY = (
     "saved",
 )
 FIELDS = ("requests", *TOKENS, "web_searches", "unfinished", "unpriced", *MONEY, "moves", "incomparable")
-PER_USD = 10**12
 UNDATED = "undated"  # the day of a request that has no time
 _QUARTER_HOUR = 900  # every time zone's midnight falls on one
 _NO_LIMIT = 1 << 62
@@ -50,7 +50,7 @@ class Meter:
         """Sums for each group of like requests, with one of them. No group spans an agent, a model or a midnight."""
         groups: dict[tuple[Any, ...], list[Request]] = {}
         for row in rows:
-            agent, _, at, flags, model, prompt = row[request.AGENT : request.MISSED]
+            _, _, _, _, _, _, agent, _, at, flags, model, prompt, _, _ = row
             instead = self.counterfactual and self.counterfactual.instead(row)
             other = instead and (self._tariff(instead[0], at, flags, prompt), *instead[1:])
             key = (agent, model, at // _QUARTER_HOUR, flags, self._tariff(model, at, flags, prompt), other)

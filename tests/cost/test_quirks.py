@@ -1,13 +1,14 @@
 """Each way in which a transcript can mislead a cost reader. docs/cost.md lists them."""
 
 import json
+import re
 import shutil
 
 import pytest
 
 from model_switcher.cost import records
 from tests.cost.lines import OPUS, Chat, M, append, call, cost, encode, reply, report, result, usage, user
-from tests.support.profile import SAMPLES
+from tests.support.profile import REPO, SAMPLES
 
 
 def both(chat):
@@ -15,6 +16,12 @@ def both(chat):
     total = cost(chat.profile)
     assert float(chat.segment("session").split()[1][1:].replace(",", "")) == pytest.approx(total, abs=0.0051)
     return total
+
+
+def test_the_manual_names_tests_that_exist():
+    named = re.findall(r"`(test_\w+)`", (REPO / "docs" / "cost.md").read_text())
+    assert named
+    assert set(named) <= set(globals())
 
 
 def test_the_captured_conversation_prices_to_the_clients_total_less_its_title(profile):
@@ -147,9 +154,9 @@ def test_a_bad_line_is_skipped_and_counted(chat):
     wrong = [reply("x", out=out) for out in ("7", -1, 10**30, [1])] + [reply("y", out=1, model=5)]
     torn = encode(reply("m1", out=5000))[:-30] + b"\n"
     deep = b'{"usage":' + b"[" * 100_000 + b"}\n"
-    chat.add(b"\x00\xff junk\n", b"\n", *wrong, b'["usage"]\n', deep, reply("m1", out=1000), torn)
+    chat.add(b"\x00\xff junk\n", b"\n", b"{oops}\n", *wrong, b'["usage"]\n', deep, reply("m1", out=1000), torn)
     assert both(chat) == 0.01
-    assert "skipped 9 unreadable lines" in chat.profile.cli("report").stdout
+    assert "skipped 10 unreadable lines" in chat.profile.cli("report").stdout
 
 
 def test_a_line_past_the_limit_is_skipped_and_counted(chat):
