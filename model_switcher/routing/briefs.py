@@ -4,20 +4,38 @@ from __future__ import annotations
 
 from model_switcher import models
 from model_switcher.routing import ladder
-from model_switcher.routing.conversation import Conversation
 from model_switcher.routing.decide import Decision
-from model_switcher.routing.score import assess
+from model_switcher.routing.features import Reading, of_brief
+from model_switcher.routing.score import BRIEF_WEIGHTS, Assessment, along, base_score
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
     from model_switcher.config import Config
-    from model_switcher.routing.score import Assessment, Scorer
+    from model_switcher.routing.score import Scorer
+
+
+_CURVE = ((-0.5, 1), (0.68, 3), (1.35, 7), (2.2, 10))
+_LOOKUP_CURVE = ((0.3, 10), (0.45, 2), (0.66, 1), (1.2, 0))  # the surer a lookup, the lower its score may be
+_PLAUSIBLE_LOOKUP = 2
+_WRITING = ("small change", "version control", "mechanical step", "building", "restructuring")
 
 
 def assess_brief(description: str, prompt: str, agent_type: str, scorer: Scorer) -> Assessment:
-    return assess(f"{description}\n{prompt}", Conversation(), scorer)
+    """Claude writes briefs, so the terms learned from the user's own prompts do not apply."""
+    table = scorer.table(BRIEF_WEIGHTS)
+    title, brief = Reading(description, table.signals), Reading(prompt, table.signals)
+    found = Assessment()
+    found.reading, found.curve, lookup = brief, _CURVE, 0.0
+    for name, difficulty, read_only in table.rows(of_brief(title, brief, agent_type)):
+        found.contributions[name] = difficulty
+        lookup += read_only
+    found.score = found.base = base_score(found)
+    writes = any(clause.lead in _WRITING for clause in title.clauses + brief.clauses)
+    if (agent_type.lower() == "explore" or not writes) and (cap := along(_LOOKUP_CURVE, lookup)) < found.base:
+        found.cap, found.score = ("read-only lookup", cap), cap
+    return found
 
 
 def is_eligible(agent_type: str, config: Config) -> bool:
@@ -26,7 +44,10 @@ def is_eligible(agent_type: str, config: Config) -> bool:
 
 def may_be_lookup(description: str, prompt: str, agent_type: str, config: Config, scorer: Scorer) -> bool:
     """Whether a judge could plausibly confirm this brief as a lookup."""
-    return is_eligible(agent_type, config) and assess_brief(description, prompt, agent_type, scorer).score < 2
+    return (
+        is_eligible(agent_type, config)
+        and assess_brief(description, prompt, agent_type, scorer).score < _PLAUSIBLE_LOOKUP
+    )
 
 
 def decide_brief(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from model_switcher import models
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
@@ -42,4 +44,12 @@ class Conversation:
         self.effort_chosen = effort_chosen
         self.effort_breaks_cache = effort_breaks_cache  # true of every model on Bedrock and Vertex
         self.avoid = avoid  # canonical ids of models that failed lately
-        self.memory = memory or {}  # the previous decision's `memory`
+        self.memory = memory if isinstance(memory, dict) else {}  # the previous decision's `memory`
+
+    def holds_cache(self, model: str) -> bool:
+        return models.same(model, self.current) and not self.compacted and (self.idle_s or 0) < self.cache_ttl_s
+
+    def recall(self, name: str, default: float, most: float) -> float:
+        """A remembered number from 0 to `most`. The memory has been on disk, so anything may be in it."""
+        value = self.memory.get(name)
+        return value if isinstance(value, int | float) and 0 <= value <= most else default

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from model_switcher import models
-from model_switcher.routing import ladder
+from model_switcher.routing import ladder, moves
 from model_switcher.routing.pins import Pin
-from model_switcher.routing.score import assess
+from model_switcher.routing.policy import Policy
+from model_switcher.routing.score import along, assess
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 
 __all__ = ["Decision", "assess", "decide", "route"]
 
+# How often prompts with each score were labelled demanding or hard, in cross-validation.
+_DEMANDING = ((0, 0), (1, 0.06), (2, 0.18), (3, 0.36), (4, 0.52), (6, 0.76), (10, 0.92))
+_HARD = ((0, 0), (3, 0.01), (5, 0.08), (7, 0.28), (10, 0.5))
+
 
 class Decision:
     def __init__(self, assessment: Assessment, config: Config, tier: str | None = None) -> None:
@@ -24,11 +28,15 @@ class Decision:
         self.assessment, self.config, self.score = assessment, config, assessment.score
         rung = ladder.for_tier(tier, config) if tier else ladder.for_score(self.score, config)
         self.tier = rung.tier
+        # A judge gives no score, so its tier counts as one clear of that tier's threshold.
+        overruled = tier and rung is not ladder.for_score(self.score, config)
+        self.policy_score = rung.lower + 1.5 if overruled else self.score
         sure = self.score < config["complexity.lookup_threshold"] and not assessment.skipped
         self.lookup: bool = tier == "lookup" or (sure and self.tier == "simple")
         self.model: str = (self.lookup and config["models.lookup"]) or rung.model
         self.effort: str | None = None
-        self.reason = f"{'a lookup' if self.lookup else self.tier}, score {self.score:.1f}"
+        basis = "as judged" if overruled else f"score {rounded_down(self.score)}"
+        self.reason = assessment.skipped or f"{'a lookup' if self.lookup else self.tier}, {basis}"
         self.moved = self.pinned = False
         self.delegate: str | None = None
         self.memory: dict[str, Any] = {}
@@ -40,7 +48,11 @@ class Decision:
 
     @property
     def probabilities(self) -> dict[str, float]:
-        return {rung.tier: float(rung.tier == self.tier) for rung in ladder.rungs(self.config)}
+        """The chance that the prompt is of each tier's kind, whatever the thresholds."""
+        demanding = along(_DEMANDING, self.score)
+        hard = along(_HARD, self.score) if self.config["models.standard"] else demanding
+        chances = {"simple": 1 - demanding, "standard": demanding - hard, "complex": hard}
+        return {rung.tier: round(chances[rung.tier], 3) for rung in ladder.rungs(self.config)}
 
     def details(self) -> dict[str, Any]:
         """For the log: no word of the prompt."""
@@ -59,8 +71,15 @@ class Decision:
 
     def evidence(self) -> dict[str, dict[str, float]]:
         """What scored, by name. It quotes the prompt, so it is for content logging only."""
-        signals = {name: round(points, 2) for name, points in self.assessment.evidence}
+        from model_switcher.routing.evidence import items
+
+        signals = {item.name: round(item.points, 2) for item in items(self.assessment)}
         return {"signals": signals, "learned_terms": self.assessment.learned}
+
+
+def rounded_down(score: float) -> str:
+    """Rounding up would show 7.0 for a score that missed the threshold of 7."""
+    return f"{int(score * 10 + 1e-9) / 10:.1f}"
 
 
 def decide(
@@ -86,17 +105,6 @@ def route(
 ) -> Decision:
     """`tier` is a judge's answer, and `pin` a standing one, which the prompt's own beats."""
     decision = Decision(assessment, config, tier)
-    standing = pin or Pin()
-    current = conversation.current or conversation.base or config["models.simple"]
-    if assessment.skipped:
-        decision.model, decision.reason = current, assessment.skipped
-    if conversation.base and ladder.rank(decision.model, config) <= ladder.rank(conversation.base, config):
-        decision.model = conversation.base
-    if pinned := assessment.pin.model or standing.model:
-        decision.model, decision.reason, decision.pinned = pinned, "pinned", True
-    by_tier = None if conversation.effort_chosen else config[f"effort.{'lookup' if decision.lookup else decision.tier}"]
-    decision.effort = assessment.pin.effort or standing.effort or by_tier
-    decision.moved = not models.same(decision.model, current)
-    decision.delegate = "new" if conversation.delegating and decision.moved else None
-    decision.memory = {"score": decision.score}
+    decision.memory = {**assessment.memory, **moves.remember(conversation)}
+    Policy(decision, conversation, assessment.pin.over(pin or Pin())).settle()
     return decision

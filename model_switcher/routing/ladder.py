@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from model_switcher import models
 from model_switcher.options import TIERS
 
@@ -19,11 +21,18 @@ class Rung:
         self.tier, self.model, self.lower = tier, model, lower
 
 
-def rungs(config: Config) -> list[Rung]:
+def rungs(config: Config) -> tuple[Rung, ...]:
     """Cheapest first. `models.lookup` is no rung: a lookup is a kind of simple prompt."""
-    bounds = (0, config["complexity.standard_threshold"], config["complexity.threshold"])
-    every = (Rung(tier, config[f"models.{tier}"], lower) for tier, lower in zip(TIERS, bounds, strict=True))
-    return [rung for rung in every if rung.model]
+    return _rungs(_models(config), config["complexity.standard_threshold"], config["complexity.threshold"])
+
+
+def _models(config: Config) -> tuple[str, ...]:
+    return config["models.simple"], config["models.standard"], config["models.complex"]
+
+
+@cache
+def _rungs(names: tuple[str, ...], standard: float, complex_: float) -> tuple[Rung, ...]:
+    return tuple(Rung(*rung) for rung in zip(TIERS, names, (0, standard, complex_), strict=True) if rung[1])
 
 
 def for_score(score: float, config: Config) -> Rung:
@@ -37,14 +46,19 @@ def for_tier(tier: str, config: Config) -> Rung:
 
 def rank(model: str, config: Config) -> float:
     """Orders any model against the ladder: a rung's index, or a fraction for a model between rungs."""
-    steps = rungs(config)
-    for index, rung in enumerate(steps):
-        if models.same(rung.model, model):
+    return _rank(model, _models(config), config["models.lookup"])
+
+
+@cache
+def _rank(model: str, names: tuple[str, ...], lookup: str | None) -> float:
+    steps = [name for name in names if name]
+    for index, name in enumerate(steps):
+        if models.same(name, model):
             return index
     strength = models.strength(model)
     if strength is None:
-        return -1 if models.same(model, config["models.lookup"]) else 0
-    known = [(index, other) for index, rung in enumerate(steps) if (other := models.strength(rung.model)) is not None]
+        return -1 if models.same(model, lookup) else 0
+    known = [(index, other) for index, name in enumerate(steps) if (other := models.strength(name)) is not None]
     for index, other in known:
         if strength <= other:
             return index if strength == other else index - 0.5

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from model_switcher import Problem
 from model_switcher.routing.conversation import Conversation
 from model_switcher.routing.decide import assess, route
+from model_switcher.routing.features import COUNTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,12 +16,37 @@ if TYPE_CHECKING:
     from model_switcher.routing.score import Assessment, Scorer
 
 _COMPACTED_BELOW = 0.7  # a context also shrinks a little when old tool results and thinking are dropped
+_NUMBERS = ("prompt_chars", "context_tokens", "idle_s", "cache_ttl_s")
+_FIELDS = {
+    "first": (bool, "true or false"),
+    "permission_mode": (str, "text"),
+    "prev_assistant_tail": (str, "text"),
+    "prev_outcome": (dict, "an object"),
+}
 
 
-def next_conversation(row: dict[str, Any], previous: Decision | None, context_before: int = 0) -> Conversation:
-    """`row` has the fields of `explain --batch`; the others tell of the turn before it in its conversation."""
+def checked(row: dict[str, Any], source: str) -> dict[str, Any]:
+    """The row, if each field that routing reads is null or of its kind. Other fields are ignored."""
+    if not isinstance(row.get("prompt"), str):
+        raise Problem(f"{source} needs a prompt, as text")
+    for name, (kind, expected) in _FIELDS.items():
+        if row.get(name) is not None and not isinstance(row[name], kind):
+            raise Problem(f"{source}: {name} must be {expected}")
+    outcome = row.get("prev_outcome") or {}
+    numbers = {name: row.get(name) for name in _NUMBERS} | {
+        f"prev_outcome.{name}": outcome.get(name) for name in COUNTS
+    }
+    for name, value in numbers.items():
+        if value is not None and not (type(value) in (int, float) and 0 <= value < 1e12):
+            raise Problem(f"{source}: {name} must be a number, 0 or more")
+    return row
+
+
+def next_conversation(row: dict[str, Any], previous: Decision | None) -> Conversation:
+    """`row` has the fields of `explain --batch`; `previous` is the decision before it in its conversation."""
     context = row.get("context_tokens")
     first = row.get("first")
+    context_before = previous.memory["context"] if previous else 0
     return Conversation(
         first=previous is None and not context if first is None else first,
         permission_mode=row.get("permission_mode"),
@@ -41,14 +68,12 @@ class Replay:
         self.config, self.scorer = config, scorer
         self.session: object = None
         self.previous: Decision | None = None
-        self.context = 0
 
     def decide(self, row: dict[str, Any], assessment: Assessment | None = None) -> Decision:
         """To try other settings without scoring again, pass the `assessment` of this row's earlier decision."""
         if row.get("session") is None or row["session"] != self.session:
-            self.session, self.previous, self.context = row.get("session"), None, 0
-        conversation = next_conversation(row, self.previous, self.context)
+            self.session, self.previous = row.get("session"), None
+        conversation = next_conversation(row, self.previous)
         assessment = assessment or assess(row["prompt"], conversation, self.scorer, row.get("prompt_chars"))
         self.previous = route(assessment, conversation, self.config)
-        self.context = conversation.context_tokens or self.context
         return self.previous

@@ -1,58 +1,143 @@
-"""A prompt's difficulty from 0 to 10, with the evidence for every point."""
+"""A prompt's difficulty from 0 to 10: the shipped model, its floors, the user's learned terms, then the caps."""
 
 from __future__ import annotations
 
-from model_switcher.routing import pins, words
-from model_switcher.routing.skip import skip_reason
+from itertools import pairwise
+
+from model_switcher.routing import features, pins, rules, words
+from model_switcher.routing.skip import AGENT_MENTION, skip_reason
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Callable, Collection
 
     from model_switcher.routing.conversation import Conversation
+    from model_switcher.routing.table import Table
 
+    Curve = tuple[tuple[float, float], ...]
+
+PROMPT_WEIGHTS, BRIEF_WEIGHTS = "weights.tsv", "brief-weights.tsv"
+_STANDARD_SUM, _COMPLEX_SUM, _LEAST_COMPLEX_SUM = 0.57, 1.16, 1.08
+_PER_WORK, _PER_DOUBLING = 0.65, 0.19
 MAX_ADJUSTMENT = 3.0
-_VERBS = ("refactor", "implement", "migrate", "debug", "audit", "review", "race", "deadlock", "design")
+_REMEMBERED = ("score", "average", "failures")
+_MEMORY_RATE = 0.35  # of the running average
+
+
+def curve(work: float = 0, context: int = 0) -> Curve:
+    """From the sum of the weights to the score, bent so that the default thresholds fall where they pay.
+
+    The top of the scale is for judgement, not volume: a long job, or one in a large context, needs more to reach it.
+    """
+    doublings = along(((30_000, 0), (60_000, 1), (120_000, 2), (240_000, 3), (480_000, 4)), context)
+    top = max(_COMPLEX_SUM + _PER_WORK * work + _PER_DOUBLING * doublings, _LEAST_COMPLEX_SUM)
+    return (-0.3, 0), (0.17, 1), (_STANDARD_SUM, 3), (1, 5.5), (top, 7), (top + 0.9, 10)
 
 
 class Scorer:
-    """The shipped weights, and what was learned from the user's history."""
+    """The shipped weights, which `table` reads by name when they are needed, and the user's learned terms."""
 
     def __init__(
-        self,
-        terms: dict[str, float] | None = None,
-        max_adjustment: float = MAX_ADJUSTMENT,
-        topical: Collection[str] = (),
+        self, table: Callable[[str], Table], terms: dict[str, float], max_adjustment: float, topical: Collection[str]
     ) -> None:
-        self.terms, self.max_adjustment, self.topical = terms or {}, max_adjustment, topical
+        self.table, self.terms, self.max_adjustment, self.topical = table, terms, max_adjustment, topical
 
 
 class Assessment:
     """All that the policy needs to know of a prompt. No setting can change it."""
 
-    def __init__(self) -> None:
-        self.skipped: str | None = None
+    def __init__(self, skipped: str | None = None) -> None:
+        self.skipped = skipped
         self.score = self.base = self.adjustment = 0.0
-        self.evidence: list[tuple[str, float]] = []
+        self.contributions: dict[str, float] = {}  # by feature, before the curve
+        self.reading: features.Reading | None = None
+        self.curve = curve()
+        self.floor: tuple[str, float] | None = None
+        self.cap: tuple[str, float] | None = None
         self.learned: dict[str, float] = {}
-        self.caps: list[str] = []
+        self.work = 0.0  # the log of how much more work than usual the turn is likely to be
+        self.length = 0
         self.classifier_loaded = self.follow_up = False
         self.pin = pins.Pin()
+        self.memory: dict[str, float] = {}
+
+    @property
+    def caps(self) -> list[str]:
+        return [self.cap[0]] if self.cap else []
+
+    @property
+    def urgent(self) -> bool:
+        """Too much is at stake to hold it on a cheaper model."""
+        return bool(self.floor and self.floor[1] >= rules.RISK_FLOOR and self.score >= rules.RISK_FLOOR)
+
+    def forget_words(self) -> None:
+        """Drops what only explanations need, which is most of its size."""
+        self.contributions, self.reading = {}, None
+
+
+def along(curve: Curve, value: float) -> float:
+    for (left, low), (right, high) in pairwise(curve):
+        if value < right:
+            return low + (high - low) * max(value - left, 0) / (right - left)
+    return curve[-1][1]
 
 
 def assess(prompt: str, conversation: Conversation, scorer: Scorer, length: int | None = None) -> Assessment:
     """`length` is that of the whole prompt, where `prompt` is only its start."""
-    found = Assessment()
-    found.skipped = skip_reason(prompt)
-    if found.skipped:
-        return found
-    found.pin, prompt = pins.split(prompt)
-    terms = words.learned_terms(prompt)
-    found.evidence = [("starting point", 1.5), *((f'"{verb}"', 3.0) for verb in _VERBS if verb in terms)]
-    found.base = sum(points for _, points in found.evidence)
-    found.learned = {term: scorer.terms[term] for term in sorted(terms) if term in scorer.terms}
-    found.adjustment = max(-scorer.max_adjustment, min(sum(found.learned.values()), scorer.max_adjustment))
-    found.score = max(0, min(found.base + found.adjustment, 10))
+    found = Assessment(skip_reason(prompt))
     found.classifier_loaded = bool(scorer.terms)
-    found.follow_up = not conversation.first and len(terms) < 3
+    if found.skipped not in (None, AGENT_MENTION):  # a person typed that one, so its score tells of the conversation
+        found.memory = {name: conversation.recall(name, 3, 10) for name in _REMEMBERED if name in conversation.memory}
+        return found
+    table = scorer.table(PROMPT_WEIGHTS)
+    found.pin, prompt = pins.split(prompt)
+    found.reading = reading = features.Reading(prompt, table.signals, length)
+    found.pin = found.pin.over(pins.in_words([clause.typed for clause in reading.clauses]))
+    for name, difficulty, work in table.rows(features.of_prompt(reading, conversation, table.signals)):
+        found.contributions[name] = difficulty
+        found.work += work
+    found.length, found.curve = reading.length, curve(found.work, conversation.context_tokens or 0)
+    found.floor = rules.floor(reading, conversation)
+    found.base = base_score(found)
+    if capped := rules.cap(reading, conversation):
+        found.cap = capped, rules.CAP
+    elif rules.is_plain_lookup(reading):
+        found.cap = "short question or light step", max(rules.CAP, found.base)
+    terms = words.learned_terms(reading.text) if scorer.terms else set()
+    found.learned = {term: scorer.terms[term] for term in sorted(terms) if term in scorer.terms}
+    found.adjustment = adjustment(found.learned, scorer)
+    found.score = with_learned(found, found.learned, scorer)
+    found.follow_up = rules.is_follow_up(reading, conversation)
+    found.memory = remember(found.score, reading, conversation)
     return found
+
+
+def base_score(found: Assessment, without: Collection[str] = (), *, floor: bool = True) -> float:
+    """The shipped model's score, leaving out the features named."""
+    total = sum(value for name, value in found.contributions.items() if name not in without)
+    modelled = along(found.curve, total)
+    if not (floor and found.floor):
+        return modelled
+    # Prompts that a floor lifts keep their order.
+    return max(modelled, found.floor[1] + modelled / 10)
+
+
+def adjustment(terms: Collection[str], scorer: Scorer) -> float:
+    total = sum(scorer.terms.get(term, 0) for term in sorted(terms))
+    return max(-scorer.max_adjustment, min(total, scorer.max_adjustment))
+
+
+def with_learned(found: Assessment, terms: Collection[str], scorer: Scorer, base: float | None = None) -> float:
+    """The final score of a prompt that has these terms, under this scorer's learned weights."""
+    total = (found.base if base is None else base) + adjustment(terms, scorer)
+    return max(0.0, min(total, found.cap[1] if found.cap else 10.0))
+
+
+def remember(score: float, reading: features.Reading, conversation: Conversation) -> dict[str, float]:
+    average = conversation.recall("average", score, 10)
+    failures = min(conversation.recall("failures", 0, 9) + 1, 9) if rules.reports_failed_fix(reading) else 0
+    return {
+        "score": round(score, 2),
+        "average": round(average + _MEMORY_RATE * (score - average), 2),
+        "failures": failures,
+    }

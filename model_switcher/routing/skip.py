@@ -1,5 +1,6 @@
 """Prompts that are not scored: nobody typed them, or they name their own route."""
 
+AGENT_MENTION = "names its own agent"
 _HEAD = 4000
 _MACHINE_TAGS = (
     "<task-notification",
@@ -33,7 +34,7 @@ def skip_reason(prompt: str) -> str | None:
     if head[0] == "/" and _is_command(head.split(None, 1)[0][1:]):
         return "slash command"
     if _mentions_agent(head) or _mentions_agent(prompt[-_HEAD:]):
-        return "names its own agent"
+        return AGENT_MENTION
     return None
 
 

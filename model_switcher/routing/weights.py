@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from model_switcher import Problem, files, paths
 from model_switcher.routing.score import MAX_ADJUSTMENT, Scorer
+from model_switcher.routing.table import Table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +36,7 @@ def from_classifier(document: dict[str, Any]) -> Scorer:
     ):
         return with_terms({})
     terms = {term: weight for term, weight in scoring["terms"].items() if _is_weight(weight)}
-    limit = scoring.get("max_adjustment")
+    limit: Any = scoring.get("max_adjustment")
     limit = min(limit, MAX_ADJUSTMENT) if _is_weight(limit) and limit >= 0 else MAX_ADJUSTMENT
     return with_terms(terms, limit, topical if isinstance(topical, list) else ())
 
@@ -42,12 +45,18 @@ def with_terms(
     terms: dict[str, float], max_adjustment: float = MAX_ADJUSTMENT, topical: Collection[str] = ()
 ) -> Scorer:
     """The shipped weights with these learned terms."""
-    return Scorer(terms, max_adjustment, topical)
+    return Scorer(_shipped, terms, max_adjustment, topical)
 
 
 def compiled() -> dict[str, bytes]:
     """Files for the installer to write into the home."""
     return {}
+
+
+@cache
+def _shipped(name: str) -> Table:
+    with open(paths.bundle("config", name), "rb") as stream:
+        return Table(stream.read())
 
 
 def _is_weight(value: Any) -> bool:
