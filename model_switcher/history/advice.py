@@ -74,13 +74,16 @@ class Advice:
         self.fixed = [result for result in every if result.policy.model]
         self.simple, self.strong = self.fixed[:2]
         self.best: Result | None = None
+        self.dearer = False  # than never routing
         if counts["prompts"] < MIN_PROMPTS or counts["sessions"] < noise.MIN_CONVERSATIONS or not counts["heavy"]:
             self.verdict = TOO_LITTLE
         else:
             self.verdict = self._judge() if priced else UNPRICED
 
     def _judge(self) -> str:
-        losing = self.strong.saving(self.current).exceeds(0, ONE_TEST)
+        coin = self.current.coin(self.simple, self.strong)
+        self.dearer = self.strong.saving(self.current).exceeds(0, ONE_TEST)
+        losing = self.dearer or (coin - self.current.caught).exceeds(WORTHWHILE, ONE_TEST)
         better = [result for result in self.swept if (self._pays if losing else self._improves)(result)]
         self.best = max(better, key=self._edge_value, default=None)
         return CHANGE if self.best else NO_PAY if losing else KEEP
@@ -106,15 +109,11 @@ class Advice:
         if best := self.best:
             return (
                 f"recommended: thresholds {named(best.policy.thresholds)} in place of {yours}. Cost changes by"
-                f" {-best.saving(now).value:+.0%}, and recall from {now.caught.value:.0%} to {best.caught.value:.0%}."
+                f" {best.cost / now.cost - 1:+.0%}, recall from {now.caught.value:.0%} to {best.caught.value:.0%}, and"
+                f" real work on {self.fixed[-1].policy.model} from {now.on_top.value:.0%} to {best.on_top.value:.0%}."
             )
         if self.verdict == NO_PAY:
-            fixed, top = self.strong.policy.model, self.fixed[-1].policy.model
-            buys = f" The difference buys {top} for {now.on_top.value:.0%} of the real work." if top != fixed else ""
-            return (
-                f"routing does not pay for you: always {fixed} costs {self.strong.saving(now).value:.0%} less"
-                f" and misses nothing.{buys} To stop: model-switcher off, then /model {fixed}."
-            )
+            return self._why_it_does_not_pay()
         causes = {
             KEEP: f"nothing is clearly better than your {yours} without being worse in another way",
             UNPRICED: "thresholds cannot be compared without their cost",
@@ -122,6 +121,14 @@ class Advice:
             f" from {noise.MIN_CONVERSATIONS} sessions",
         }
         return f"no recommendation: {causes[self.verdict]}."
+
+    def _why_it_does_not_pay(self) -> str:
+        now, fixed, top = self.current, self.strong.policy.model, self.fixed[-1].policy.model
+        cause = f"always {fixed} costs {self.strong.saving(now).value:.0%} less and misses nothing"
+        if not self.dearer:
+            cause = "drawing each conversation's model at random catches more real work for the same money"
+        buys = f" Routing does give {top} to {now.on_top.value:.0%} of the real work." if top != fixed else ""
+        return f"routing does not pay for you: {cause}.{buys} To stop: model-switcher off, and choose with /model."
 
     def on_frontier(self, result: Result) -> bool:
         """Whether no other thresholds catch as much for less."""

@@ -33,7 +33,8 @@ class Estimate:
 
 
 def ratio(parts: Sequence[float], wholes: Sequence[float]) -> Estimate:
-    """The ratio of two totals, given each conversation's share of both."""
+    """The ratio of two totals, given each conversation's share of both. A pull is the effect of leaving one out."""
     total = sum(wholes) or math.inf
     value = sum(parts) / total
-    return Estimate(value, [(part - value * whole) / total for part, whole in zip(parts, wholes, strict=True)])
+    pairs = zip(parts, wholes, strict=True)
+    return Estimate(value, [(part - value * whole) / (total - whole) if whole != total else 1 for part, whole in pairs])

@@ -75,7 +75,7 @@ def measure(rows, weights, shuffles):
     with tempfile.TemporaryDirectory() as root:
         user = Profile(Path(root))
         user.install()
-        (user.home / "config" / "weights.tsv").write_bytes(weights)
+        next(user.home.rglob("weights.tsv")).write_bytes(weights)
         folder = history(user, rows, "all")
         learned = ask(user, "learn", *folder)
         shown = ask(user, "classifier", *folder, "--config", learned["candidate"])
