@@ -74,10 +74,18 @@ async function decide($, prompts, running) {
   return ask($, 'prompts', { prompts, running, verdict })
 }
 
+// Queued prompts of one kind start a turn together, and its text is that of the last.
+function dequeue(text) {
+  const last = talk.queued.findLastIndex((entry) => entry.text === text)
+  const taken = talk.queued.filter(({ origin }, index) => index <= last && origin === talk.queued[last].origin)
+  talk.queued = talk.queued.filter((entry) => !taken.includes(entry))
+  return taken.length ? taken : [{ text }]
+}
+
 async function planFor($, text) {
-  const { submitted, queued } = talk
+  const { submitted } = talk
+  if (!submitted) return decide($, dequeue(text))
   Object.assign(talk, { submitted: undefined, queued: [] })
-  if (!submitted) return decide($, queued.length ? queued : [{ text }])
   const { plan } = await $.fs.read(`${(await client).state}/${talk.session}.json`).then(JSON.parse).catch(() => ({}))
   return plan?.ticket === submitted.ticket ? plan : decide($, [submitted])
 }
@@ -169,7 +177,10 @@ export function register(on) {
       if (prompt.queued) talk.queued.push(entry)
       else talk.submitted = entry
     }
-    return next(e)
+    const result = await next(e)
+    if (result.drop !== undefined && prompt.queued) talk.queued?.pop()
+    else if (result.drop !== undefined) talk.submitted = undefined
+    return result
   })
 
   // A queued prompt that joins the running turn starts no turn of its own.
@@ -188,7 +199,7 @@ export function register(on) {
     const plan = e.agentId ? {} : await planFor($, e.text)
     if (!e.agentId) talk.watch = plan.watch
     if (plan.carried) (await client).carried = true
-    turns.set(e.agentId, { route: plan.route ?? {}, calls: [], failed: [], raised: 0, steps: 0 })
+    turns.set(e.agentId, { id: e.turnId, route: plan.route ?? {}, calls: [], failed: [], raised: 0, steps: 0 })
     return next(e)
   })
 
@@ -208,7 +219,7 @@ export function register(on) {
   // A rewrite lasts one request, so it is applied to every step of the turn.
   on('turn.step', async function* ($, e, next) {
     const turn = turns.get(e.agentId)
-    if (!turn) return yield* next(e)
+    if (turn?.id !== e.turnId) return yield* next(e)
     // The client has its own reason for this model: a skill names it, or --fallback-model does.
     turn.model ??= turn.route.inherited ? talk.facts.model : e.model
     if (e.model !== turn.model) turn.route = {}
@@ -225,9 +236,10 @@ export function register(on) {
   })
 
   on('turn.complete', async ($, e, next) => {
-    const failed = turns.get(e.agentId)?.failed
-    if (failed?.length && e.reason === 'error') await ask($, 'all_failed', { failed })
+    const turn = turns.get(e.agentId)
+    if (turn?.id !== e.turnId) return next(e)
     turns.delete(e.agentId)
+    if (turn.failed.length && e.reason === 'error') await ask($, 'all_failed', { failed: turn.failed })
     return next(e)
   })
 }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from model_switcher import log, paths, state
+from model_switcher import config, log, paths, state
 from model_switcher.host import mod, recovery
 from model_switcher.host.situation import Situation
 from model_switcher.text import printable
@@ -31,7 +31,8 @@ def respond(payload: dict[str, Any], raw: bytes) -> str:
 
 
 def _hello(payload: dict[str, Any]) -> dict[str, Any]:
-    log.write("mod.start", client_version=payload.get("version"))
+    if config.load()["routing.enabled"]:
+        log.write("mod.start", client_version=payload.get("version"))
     flags = {argument.partition("=")[0] for argument in _client_arguments()}
     return {
         "state": state.folder(),

@@ -140,8 +140,6 @@ class Situation:
 
     def _guess_session_model(self, answered: str | None) -> str | None:
         """Without the mod no hook is told the model, and only a reply proves it."""
-        if answered:
-            self.place["own_model"] = answered
         named = answered or os.environ.get("ANTHROPIC_MODEL") or _read(paths.config_dir("settings.json")).get("model")
         if isinstance(named, str) and named not in ("default", "opusplan"):
             return named

@@ -95,11 +95,11 @@ def test_escalation_stops_at_its_cap(client, installed, cap, last):
 
 def test_effort_goes_up_first_where_the_client_honours_it(client, installed):
     installed.cli("config", "set", "models.simple", "claude-sonnet-5")
-    installed.configure(escalation={"per_turn": 2}, effort={"simple": "low"})
+    installed.configure(escalation={"per_turn": 2}, effort={"simple": "medium", "lookup": "medium"})
     keep_failing(client, 6)
     client.chat(SIMPLE)
     sent = [(request.model, request.effort) for request in client.turns()]
-    assert sent[:6] == [("claude-sonnet-5", "low")] * 3 + [("claude-sonnet-5", "high")] * 3
+    assert sent[:6] == [("claude-sonnet-5", "medium")] * 3 + [("claude-sonnet-5", "high")] * 3
     assert sent[6][0] == "claude-opus-5-6"
 
 

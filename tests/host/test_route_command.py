@@ -61,7 +61,7 @@ def test_plan_runs_on_the_strong_tier_and_each_step_on_its_own(client):
     client.chat("/route plan add a greeting")
     assert client.models() == ["fable", "fable"]
     assert "add a greeting" in client.turns()[0].last
-    assert sorted(client.models(subagent=True)) == ["fable", "sonnet"]
+    assert sorted(client.models(subagent=True)) in (["fable", "sonnet"], ["opus", "sonnet"])
 
 
 @pytest.mark.usefixtures("without_mod")

@@ -77,6 +77,19 @@ def test_queued_prompts_get_their_own_turn_and_route(client):
     terminal.wait_for("sonnet → fable")
 
 
+def test_a_queued_skill_is_not_routed_by_the_prompt_behind_it(client, profile):
+    (profile.config_dir / "commands" / "greet.md").write_text("say hi")
+    client.api.on(1, last=SIMPLE, tools=True).update(delay=5)
+    terminal = client.terminal()
+    terminal.type(SIMPLE)
+    wait_for(client.turns)
+    terminal.type("/greet now")
+    terminal.type(COMPLEX)
+    wait_for(lambda: any(COMPLEX in request.last for request in client.turns()))
+    assert client.models() == ["sonnet", "sonnet", "fable"]
+    assert len(profile.logged("routing.decision")) == 2
+
+
 def test_clear_forgets_the_route(client):
     client.chat(COMPLEX, "/clear", SIMPLE, COMPLEX)
     assert client.models() == ["fable", "sonnet", "fable"]
@@ -188,6 +201,13 @@ def test_a_model_that_the_client_replaces_is_reported_and_avoided(client, profil
 def test_the_first_client_with_mods_is_sent_a_full_id(client):
     client.chat(SIMPLE, COMPLEX, version=FIRST_WITH_MODS)
     assert [request.model for request in client.turns()] == ["claude-sonnet-5-5", "claude-fable-5-2"]
+
+
+def test_on_that_client_an_agent_does_not_disturb_the_main_thread(client):
+    call = {"description": "look", "prompt": "list the files", "run_in_background": False}
+    client.api.on(1, last=COMPLEX).update(tools=[("Agent", call)])
+    client.chat(COMPLEX, version=FIRST_WITH_MODS)
+    assert (client.models(), client.models(subagent=True)) == (["fable", "fable"], ["sonnet"])
 
 
 def test_a_client_without_mods_delegates(client):
