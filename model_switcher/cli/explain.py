@@ -37,6 +37,8 @@ def run(args: argparse.Namespace) -> int:
         if args.prompt or args.context_tokens or args.on:
             raise Problem("--batch takes its prompts and their conversations from stdin")
         return _batch(Replay(config, scorer))
+    if (args.context_tokens or 0) > 10**9:
+        raise Problem("--context-tokens is larger than any model's window")
     if args.on and not args.context_tokens:
         raise Problem("--on needs --context-tokens")
     if args.on and not (

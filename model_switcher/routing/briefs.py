@@ -4,20 +4,23 @@ from __future__ import annotations
 
 from model_switcher import models
 from model_switcher.routing import ladder
+from model_switcher.routing.conversation import Conversation
 from model_switcher.routing.decide import Decision
 from model_switcher.routing.features import Reading, of_brief
-from model_switcher.routing.score import BRIEF_WEIGHTS, Assessment, along, base_score
+from model_switcher.routing.score import BRIEF_WEIGHTS, Assessment, Scorer, along, assess, base_score
+from model_switcher.routing.signals import RISKS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
     from model_switcher.config import Config
-    from model_switcher.routing.score import Scorer
 
 
-_CURVE = ((-0.5, 1), (0.68, 3), (1.35, 7), (2.2, 10))
+WORDS_READ = (180, 60)  # from the start and the end
+_CURVE = ((-0.5, 1), (0.55, 3), (1.15, 7), (1.9, 10))
 _LOOKUP_CURVE = ((0.3, 10), (0.45, 2), (0.66, 1), (1.2, 0))  # the surer a lookup, the lower its score may be
+_PROMPT_LIKE_WORDS = 30  # a shorter brief reads more like a prompt than like the briefs in the corpus
 _PLAUSIBLE_LOOKUP = 2
 _WRITING = ("small change", "version control", "mechanical step", "building", "restructuring")
 
@@ -25,15 +28,20 @@ _WRITING = ("small change", "version control", "mechanical step", "building", "r
 def assess_brief(description: str, prompt: str, agent_type: str, scorer: Scorer) -> Assessment:
     """Claude writes briefs, so the terms learned from the user's own prompts do not apply."""
     table = scorer.table(BRIEF_WEIGHTS)
-    title, brief = Reading(description, table.signals), Reading(prompt, table.signals)
-    found = Assessment()
-    found.reading, found.curve, lookup = brief, _CURVE, 0.0
-    for name, difficulty, read_only in table.rows(of_brief(title, brief, agent_type)):
-        found.contributions[name] = difficulty
-        lookup += read_only
-    found.score = found.base = base_score(found)
+    title, brief = Reading(description, table.signals), Reading(prompt, table.signals, read=WORDS_READ)
+    rows = table.rows(of_brief(title, brief, agent_type))
+    if len(brief.stems) < _PROMPT_LIKE_WORDS:
+        found = assess(prompt, Conversation(), Scorer(scorer.table, {}, 0, ()))
+        found.score = found.base = max(found.score, _CURVE[0][1] + found.score / 10)
+    else:
+        found = Assessment()
+        found.reading, found.curve = brief, _CURVE
+        found.contributions = {name: difficulty for name, difficulty, _ in rows}
+        found.score = found.base = base_score(found)
+    lookup = sum(read_only for _, _, read_only in rows)
     writes = any(clause.lead in _WRITING for clause in title.clauses + brief.clauses)
-    if (agent_type.lower() == "explore" or not writes) and (cap := along(_LOOKUP_CURVE, lookup)) < found.base:
+    harmless = (agent_type.lower() == "explore" or not writes) and not brief.has(*RISKS)
+    if harmless and (cap := along(_LOOKUP_CURVE, lookup)) < found.base:
         found.cap, found.score = ("read-only lookup", cap), cap
     return found
 
@@ -63,11 +71,12 @@ def decide_brief(
     """None leaves the call alone. A decision with `lookup` moves it down; any other moves it up to its `agent`."""
     if not is_eligible(agent_type, config):
         return None
+    parent = parent_model or config["models.simple"]
     decision = Decision(assess_brief(description, prompt, agent_type, scorer), config, tier)
     if models.canonical(decision.model) in avoid:
-        return None
-    rise = ladder.rank(decision.model, config) - ladder.rank(parent_model or config["models.simple"], config)
-    down = decision.lookup and config["models.lookup"] and rise < 0
-    up = decision.tier != "simple" and agent_type.lower() != "explore" and rise > 0
+        decision.model = ladder.below(decision.model, config, avoid) or parent
+    rise = ladder.rank(decision.model, config) - ladder.rank(parent, config)
+    down = decision.lookup and decision.model == config["models.lookup"] and rise < 0
+    up = decision.tier != "simple" and agent_type.lower() != "explore" and rise > 0 and decision.agent
     decision.moved = True
     return decision if up or down else None

@@ -18,15 +18,15 @@ if TYPE_CHECKING:
 __all__ = ["Decision", "assess", "decide", "route"]
 
 # How often prompts with each score were labelled demanding or hard, in cross-validation.
-_DEMANDING = ((0, 0), (1, 0.06), (2, 0.18), (3, 0.36), (4, 0.52), (6, 0.76), (10, 0.92))
-_HARD = ((0, 0), (3, 0.01), (5, 0.08), (7, 0.28), (10, 0.5))
+_DEMANDING = ((0, 0), (1, 0.06), (2, 0.18), (3, 0.36), (4, 0.53), (6, 0.77), (10, 0.92))
+_HARD = ((0, 0), (3, 0.01), (5, 0.08), (7, 0.35), (10, 0.5))
 
 
 class Decision:
     def __init__(self, assessment: Assessment, config: Config, tier: str | None = None) -> None:
         """Starts as the scored tier, or `tier`, on its own model; the policy then has its say."""
         self.assessment, self.config, self.score = assessment, config, assessment.score
-        rung = ladder.for_tier(tier, config) if tier else ladder.for_score(self.score, config)
+        self.rung = rung = ladder.for_tier(tier, config) if tier else ladder.for_score(self.score, config)
         self.tier = rung.tier
         # A judge gives no score, so its tier counts as one clear of that tier's threshold.
         overruled = tier and rung is not ladder.for_score(self.score, config)

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from model_switcher.routing import signals, words
+from model_switcher.routing import rules, signals, words
 from model_switcher.routing.request import Request, is_list_item
 
 TYPE_CHECKING = False
@@ -27,12 +27,14 @@ _SOURCE_ENDINGS = (".py", ".js", ".ts", ".tsx", ".go", ".rs", ".java", ".rb", ".
 class Reading:
     """What a prompt says by itself."""
 
-    def __init__(self, prompt: str, phrases: dict[str, str], length: int | None = None) -> None:
+    def __init__(
+        self, prompt: str, phrases: dict[str, str], length: int | None = None, read: tuple[int, int] = (90, 40)
+    ) -> None:
         self.request = Request(prompt)
         lines = signals.without_prose_paste(self.request.lines, phrases)
         self.text = "\n".join(lines)
         self.length = max(length or 0, len(prompt))
-        self.clauses = signals.clauses(lines, phrases)
+        self.clauses = signals.clauses(lines, phrases, read)
         self.stems = [stem for clause in self.clauses for stem in clause.stems]
         self.typed = [word for clause in self.clauses for word in clause.typed]
         self.signals: dict[str, list[str]] = {}  # the words that gave each
@@ -55,6 +57,7 @@ def of_prompt(reading: Reading, conversation: Conversation, phrases: dict[str, s
     features["@first prompt"] = 0.3 * conversation.first
     features["@plan mode"] = 0.3 * (conversation.permission_mode == "plan")
     if conversation.first:  # with nothing before it, a short prompt is no shorthand: it means what it says
+        features |= _opener(reading)
         return features | {f"{name}/first": value / 2 for name, value in features.items() if name[0] == "["}
     # The less a prompt says, the more its difficulty is that of what came before.
     brevity = 12 / (8 + len(reading.stems))
@@ -72,6 +75,15 @@ def of_brief(title: Reading, brief: Reading, agent_type: str) -> dict[str, float
     features |= {f"title:{name}": 0.8 * value for name, value in _wording(title).items()}
     features["@search agent"] = 0.5 * (agent_type.lower() == "explore")
     return features
+
+
+def _opener(reading: Reading) -> dict[str, float]:
+    """A terse first prompt that shows no sign of being easy is most often a fault report or a whole job."""
+    if not 4 <= len(reading.stems) <= 24:
+        return {}
+    easy = reading.clauses[0].lead in ("small change", "approval", "thanks")
+    easy = easy or reading.has("detail", "explanation", *signals.LIGHT)
+    return {f"@first prompt/{'easy' if easy else 'open'} {'question' if '?' in reading.text else 'statement'}": 0.5}
 
 
 def _wording(reading: Reading) -> dict[str, float]:
@@ -99,6 +111,7 @@ def _structure(reading: Reading) -> dict[str, float]:
         "several tasks": 3 * (len(reading.tasks) > 1) / max(len(reading.clauses) / 4, 1),
         "only light steps": bool(reading.clauses) and all(clause.light for clause in reading.clauses),
     }
+    facts["only light steps/short"] = 2 * (facts["only light steps"] and len(reading.stems) <= 6)
     facts |= _steps("length", len(reading.stems), (1, 2, 4, 8, 16, 32, 64, 128))
     facts |= _steps("length/lines", len(request.lines), (1, 2, 4, 8))
     facts |= _steps("paste", reading.length - sum(map(len, reading.typed)) * 1.5, (100, 400, 1600, 6400))
@@ -137,7 +150,7 @@ def _circumstances(reading: Reading, conversation: Conversation) -> dict[str, fl
         "previous score": (conversation.recall("score", 3, 10) - 3) / 3,
         "previous score/average": (conversation.recall("average", 3, 10) - 3) / 2,
         "fix that failed": 2 * (reading.has("failed fix", "failure") and bool(outcome.get("edits"))),
-        "fix that failed/again": 2 * (reading.has("failed fix") and conversation.recall("failures", 0, 9) > 0),
+        "fix that failed/again": 2 * (rules.reports_failed_fix(reading) and conversation.recall("failures", 0, 9) > 0),
     }
     return {name: value for name, value in facts.items() if value}
 

@@ -1,7 +1,7 @@
 """Weighs a change of model against what it costs, at the user's prices.
 
 A stronger model is worth a multiple of what it would add to a turn in a new conversation, and more the higher the
-score stands against its threshold. It costs what it adds to a turn here, and a share of the cache that it must write.
+score and the lower its threshold. It costs what it adds to a turn here, and a share of the cache that it must write.
 The constants were fitted by replaying real conversations; docs/routing.md has the method.
 """
 
@@ -19,14 +19,14 @@ if TYPE_CHECKING:
     from model_switcher.routing.conversation import Conversation
     from model_switcher.routing.score import Assessment
 
-SMALL_CONTEXT = 40_000  # below this a move up is always worth it
 _NEW_CONTEXT = 30_000
-_REQUESTS, _WRITTEN, _OUTPUT = 8, 10_000, 3_000  # of a usual turn
-_USUAL_GROWTH, _MOST_GROWTH, _GROWTH_RATE = 20_000, 100_000, 0.3  # tokens that a turn adds to the context
-_WORTH, _POINTS_TO_DOUBLE = 2.6, 3.6
-_MOMENTUM = 0.6  # how far an easy prompt is lifted towards its conversation's average
-_TURNS_AHEAD, _LONGEVITY = 3.5, 0.27  # the longer a conversation has run, the longer it will
-_WORK_DOUBLINGS = 2.0
+_REQUESTS, _WRITTEN, _OUTPUT = 8, 5_000, 1_500  # of a usual turn
+_USUAL_GROWTH, _MOST_GROWTH, _GROWTH_RATE = 20_000, 100_000, 0.1  # tokens that a turn adds to the context
+_WORTH, _POINTS_TO_DOUBLE = 2.5, 5.0
+_USUAL_THRESHOLDS = (3, 7)
+_MOMENTUM = 0.9  # how far an easy prompt is lifted towards its conversation's average
+_TURNS_AHEAD, _LONGEVITY = 5.4, 0.2  # the longer a conversation has run, the longer it will
+_WORK_DOUBLINGS = 1.2
 _STAND_INS = {"simple": "sonnet", "standard": "opus", "complex": "fable"}
 
 
@@ -85,10 +85,11 @@ class Stakes:
         """The model with the most worth left after its cost; the first of equals."""
         outlook = score + _MOMENTUM * max(self.conversation.recall("average", score, 10) - score, 0)
         steps, worths = ladder.rungs(self.config), [0.0]
-        for lower, upper in pairwise(steps):
+        for (lower, upper), usual in zip(pairwise(steps), _USUAL_THRESHOLDS, strict=False):
             cheaper = self._usual_turn(lower.model, _NEW_CONTEXT)
             premium = max(self._usual_turn(upper.model, _NEW_CONTEXT) - cheaper, cheaper / 10)
-            worths.append(worths[-1] + premium * _WORTH * 2 ** ((outlook - upper.lower) / _POINTS_TO_DOUBLE))
+            dial = (usual / max(upper.lower, 0.01)) ** 2  # a lower threshold says that the model is worth more
+            worths.append(worths[-1] + premium * _WORTH * dial * 2 ** ((outlook - usual) / _POINTS_TO_DOUBLE))
 
         def balance(model: str) -> float:
             worth = worths[max(int(ladder.rank(model, self.config)), 0)]

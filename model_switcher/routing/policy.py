@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from model_switcher import models
 from model_switcher.routing import ladder, moves
+from model_switcher.routing.rules import RISK_FLOOR
 from model_switcher.text import tokens
 
 TYPE_CHECKING = False
@@ -11,6 +12,9 @@ if TYPE_CHECKING:
     from model_switcher.routing.conversation import Conversation
     from model_switcher.routing.decide import Decision
     from model_switcher.routing.pins import Pin
+
+_ANY_MOVE_BELOW, _UP_MOVE_BELOW, _LARGE_CONTEXT = 25_000, 40_000, 150_000  # tokens
+_DOUBTFUL_POINTS = 2.5  # above its tier's threshold
 
 
 class Policy:
@@ -21,7 +25,7 @@ class Policy:
         self.config, self.assessment = decision.config, decision.assessment
         self.lowest: str = conversation.base or self.config["models.simple"]
         self.current = conversation.current or self.lowest
-        self.wanted = ladder.for_tier(decision.tier, self.config).model
+        self.wanted = decision.rung.model
         if decision.tier == "simple" or self._rank(self.wanted) <= self._rank(self.lowest):
             self.wanted = self.lowest
 
@@ -35,6 +39,9 @@ class Policy:
         decision.moved = not models.same(decision.model, self.current)
         decision.reason = "; ".join(part for part in (decision.reason, note) if part)
         decision.effort = self.pin.effort or self._effort()
+
+    def _stakes(self) -> moves.Stakes:
+        return moves.Stakes(self.assessment, self.conversation, self.config)
 
     def _rank(self, model: str) -> float:
         return ladder.rank(model, self.config)
@@ -71,34 +78,41 @@ class Policy:
         if self.assessment.skipped:
             return (self.current, "") if may_stay else self._nearest(self.lowest)
         model, note = self._nearest(self.wanted)
-        stakes = moves.Stakes(self.assessment, self.conversation, self.config)
         if self._is_weighed(model):
-            model, note = self._weighed(model, note, stakes, may_stay)
+            model, note = self._weighed(model, note, may_stay)
         cheapest = self.config["models.lookup"]
         if self.decision.lookup and cheapest and not self.conversation.base and self._usable(cheapest):
-            return (cheapest, "") if stakes.detour_pays(cheapest, model) else (model, note)
+            return (cheapest, "") if self._stakes().detour_pays(cheapest, model) else (model, note)
         if self.conversation.base and model == self.conversation.base and not note:
             return model, "your own choice of model"
         return model, note
 
     def _is_weighed(self, model: str) -> bool:
-        """A new conversation, a complex prompt and a cheap or urgent move up take their model without question."""
-        context = self.conversation.context_tokens
-        if self.conversation.first or not context or self.decision.tier == "complex":
+        """A complex prompt, a small conversation and a move up that is cheap or urgent take their model regardless."""
+        context = self.conversation.context_tokens or 0
+        if self.conversation.first or context < _ANY_MOVE_BELOW or self.decision.tier == "complex":
             return False
+        urgent = self.decision.tier == "standard" and self.decision.policy_score >= RISK_FLOOR
         warm_above = self.conversation.holds_cache(self.current) and self._rank(self.current) >= self._rank(model)
-        return warm_above or not (self.assessment.urgent or context < moves.SMALL_CONTEXT)
+        return warm_above or not (urgent or context < _UP_MOVE_BELOW)
 
-    def _weighed(self, model: str, note: str, stakes: moves.Stakes, may_stay: bool) -> tuple[str, str]:
+    def _weighed(self, model: str, note: str, may_stay: bool) -> tuple[str, str]:
         """While a cache is warm, the choice lies between its model and the tier's; once cold, it has no claim."""
+        score, context = self.decision.policy_score, self.conversation.context_tokens or 0
         warm = may_stay and self.conversation.holds_cache(self.current)
         low, high = sorted((self._rank(self.current if warm else self.lowest), self._rank(model)))
+        # In a large context, doubtful prompts on a dear model would use up what the others need.
+        if context > _LARGE_CONTEXT and score < min(self.decision.rung.lower + _DOUBTFUL_POINTS, RISK_FLOOR):
+            low = self._rank(self.lowest)
+        if warm and low == high:
+            return self.current, note
         choices = [choice for choice in self._choices() if low <= self._rank(choice) <= high]
         choices = [self.current, *choices] if warm else choices or [model]
-        best = stakes.best(choices, self.decision.policy_score) if len(set(choices)) > 1 else choices[0]
+        best = self._stakes().best(choices, score) if len(set(choices)) > 1 else choices[0]
         if self._rank(best) == self._rank(model):
             return best, note
-        return best, f"a move to {model} would not pay at {tokens(stakes.context)} tokens"
+        move = "staying on" if models.same(model, self.current) else "a move to"
+        return best, f"{move} {model} would not pay at {tokens(context)} tokens"
 
     def _delegated(self) -> tuple[str, str]:
         """The main thread keeps its model and cache, so the only question is who knows enough to do the work."""

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from model_switcher.routing.features import Reading
 
 CAP = 2.0
-_OVERHAUL_FLOOR, RISK_FLOOR, _TASK_FLOOR, _FAULT_FLOOR = 7.0, 6.0, 3.5, 1.5
+_OVERHAUL_FLOOR, RISK_FLOOR, _TASK_FLOOR, _FAULT_FLOOR = 7.0, 6.3, 3.5, 1.5
 _SHORT, _PLAIN = 12, 40  # words
 _DEFINITIONS = ("what is ", "whats ", "what are ", "explain what ", "define ", "qué es ", "was ist ", "что такое ")
 _PARTICULAR = " the this that these our my your it we here there in wrong going "

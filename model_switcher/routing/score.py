@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     Curve = tuple[tuple[float, float], ...]
 
 PROMPT_WEIGHTS, BRIEF_WEIGHTS = "weights.tsv", "brief-weights.tsv"
-_STANDARD_SUM, _COMPLEX_SUM, _LEAST_COMPLEX_SUM = 0.57, 1.16, 1.08
-_PER_WORK, _PER_DOUBLING = 0.65, 0.19
 MAX_ADJUSTMENT = 3.0
 _REMEMBERED = ("score", "average", "failures")
 _MEMORY_RATE = 0.35  # of the running average
@@ -30,8 +28,8 @@ def curve(work: float = 0, context: int = 0) -> Curve:
     The top of the scale is for judgement, not volume: a long job, or one in a large context, needs more to reach it.
     """
     doublings = along(((30_000, 0), (60_000, 1), (120_000, 2), (240_000, 3), (480_000, 4)), context)
-    top = max(_COMPLEX_SUM + _PER_WORK * work + _PER_DOUBLING * doublings, _LEAST_COMPLEX_SUM)
-    return (-0.3, 0), (0.17, 1), (_STANDARD_SUM, 3), (1, 5.5), (top, 7), (top + 0.9, 10)
+    top = min(max(1.05 + 0.55 * work + 0.35 * doublings, 1.09), 1.69)
+    return (-0.3, 0), (0.17, 1), (0.55, 3), (1, 5.5), (top, 7), (top + 0.9, 10)
 
 
 class Scorer:
@@ -64,11 +62,6 @@ class Assessment:
     @property
     def caps(self) -> list[str]:
         return [self.cap[0]] if self.cap else []
-
-    @property
-    def urgent(self) -> bool:
-        """Too much is at stake to hold it on a cheaper model."""
-        return bool(self.floor and self.floor[1] >= rules.RISK_FLOOR and self.score >= rules.RISK_FLOOR)
 
     def forget_words(self) -> None:
         """Drops what only explanations need, which is most of its size."""

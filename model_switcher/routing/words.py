@@ -50,5 +50,10 @@ def stem(word: str) -> str:
     return word[:8]
 
 
+def is_verb_final(word: str) -> bool:
+    """Japanese kana and Korean, in which the verb ends the clause."""
+    return "\u3040" <= word < "\u3100" or "\uac00" <= word < "\ud7b0"
+
+
 def join(words: list[str]) -> str:
     return ("" if is_unspaced(words[0]) else " ").join(words)

@@ -13,7 +13,6 @@ from model_switcher.routing import words
 HERE = Path(__file__).parent
 MIN_OWNERS = 3
 SMALLEST_WEIGHT = 0.008
-RARE = 40  # a feature seen this often in the corpus is half open to correction
 
 
 def read_signals():
@@ -72,7 +71,11 @@ class Problem:
         Our examples are terser than real prompts: mixed in with those, they would spoil what length and context tell.
         """
         seen = np.asarray((self.corpus != 0).sum(axis=0)).ravel()
-        freedom = RARE / (RARE + seen) * [2.5 if name.startswith(("[", "@several tasks")) else 1 for name in self.names]
+        is_signal = np.array([name.startswith(("[", "@several tasks")) for name in self.names])
+        freedom = np.where(is_signal, 60 / (15 + seen), 40 / (40 + seen))  # a signal carries over to unseen words
+        freedom[[name.startswith("@first prompt/") for name in self.names]] = (
+            0.6  # our examples are mostly of this kind
+        )
         low, high = np.array(bands).T
         matrix, corrected = self.own @ sparse.diags(freedom), weights
         for _ in range(4):  # an example inside its band may drift within it

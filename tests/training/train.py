@@ -18,15 +18,15 @@ from model_switcher.routing import briefs, features, score
 from model_switcher.routing.conversation import Conversation
 from model_switcher.routing.replay import Replay, next_conversation
 from model_switcher.routing.table import Table
-from tests.training import fit
+from tests.training import fit, scoreboard
 
 TARGETS = np.array([0, 0.2, 1, 1.7])  # by level: the step that matters most is from routine to demanding
+BRIEF_TARGETS = np.array([0, 0.1, 1, 1.4])
 BANDS = [(-9, 0.18), (0.12, 0.42), (0.68, 1.1), (1.45, 9)]  # where our own examples should land, by level
-BRIEF_BANDS = [(-9, 0.3), (0.1, 0.5), (0.85, 1.2), (1.6, 9)]
 SETTINGS = {
-    "thrifty": {"standard_threshold": 4, "threshold": 8.5},
+    "thrifty": {"standard_threshold": 3.5, "threshold": 8},
     "default": {},
-    "generous": {"standard_threshold": 2, "threshold": 6},
+    "generous": {"standard_threshold": 2.5, "threshold": 7},
 }
 HEADING = [
     "Written by tests/training/train.py; docs/routing.md explains it and credits the data.",
@@ -46,7 +46,7 @@ def train_prompts(rows):
         sums[fold_of == fold] = draft.corpus[fold_of == fold] @ draft.fit(targets, 6, fold_of != fold)
     levels, own = zip(*_own_prompts(), strict=True)
     problem = fit.Problem(list(_prompt_features(rows, readings, sums)), owners, own)
-    difficulty = problem.correct(problem.fit(targets, 6), [BANDS[level] for level in levels], 1.5)
+    difficulty = problem.correct(problem.fit(targets, 6), [BANDS[level] for level in levels], 3)
     work = np.log([_work(row) for row in rows])
     heading = [*HEADING, "difficulty, and the log of the turn's work."]
     return problem.render(heading, PHRASES, difficulty, problem.fit(work - work.mean(), 20))
@@ -91,14 +91,16 @@ def train_briefs(rows):
     known = [_brief(row["description"], row["prompt"], row["subagent_type"]) for row in rows]
     problem = fit.Problem(known, [row["owner"] for row in rows], [row for _, row in own])
     levels = np.array([row["level"] for row in rows])
-    difficulty = problem.correct(problem.fit(TARGETS[levels], 3), [BRIEF_BANDS[level] for level, _ in own], 1.5)
+    difficulty = problem.fit(BRIEF_TARGETS[levels], 2.5)
     lookup = problem.fit(1.0 * (levels == 0), 2)
     lookup = problem.correct(lookup, [(-9, 0.35) if level else (0.8, 9) for level, _ in own], 1.5)
     return problem.render([*HEADING, "difficulty, and being a read-only lookup."], PHRASES, difficulty, lookup)
 
 
 def _brief(title, text, kind):
-    return features.of_brief(features.Reading(title or "", PHRASES), features.Reading(text, PHRASES), kind or "")
+    return features.of_brief(
+        features.Reading(title or "", PHRASES), features.Reading(text, PHRASES, read=briefs.WORDS_READ), kind or ""
+    )
 
 
 def held_out_scorers(rows, train):
@@ -112,16 +114,27 @@ def held_out_scorers(rows, train):
 
 def validate_prompts(rows, folder):
     scorers = held_out_scorers(rows, train_prompts)
-    for name, thresholds in SETTINGS.items():
-        for ttl in (3600, 300):
-            settings = config.from_document({"complexity": thresholds})
-            replays = {scorer: Replay(settings, scorer) for scorer in set(scorers)}
-            made = [replays[by].decide({**row, "cache_ttl_s": ttl}) for row, by in zip(rows, scorers, strict=True)]
+    for ttl in (3600, 300):
+        print(f"with a cache that lasts {ttl} s")
+        for name, chosen in scoreboard.baselines(rows).items():
+            scoreboard.show(name, rows, chosen, ttl)
+        for name, thresholds in SETTINGS.items():
+            made = _replayed(rows, scorers, thresholds, ttl)
+            scoreboard.show(name, rows, [one.model for one in made], ttl)
             lines = (json.dumps({"score": one.score, "model": one.model, "effort": one.effort}) for one in made)
             (folder / f"{name}-{ttl}.jsonl").write_text("\n".join(lines) + "\n")
-    lookups = [row["level"] for row, one in zip(rows, made, strict=True) if one.lookup]
-    demanding = sum(level >= 2 for level in lookups) / sum(row["level"] >= 2 for row in rows)
-    print(f"prompts: {len(lookups) / len(rows):.1%} are treated as lookups, and {demanding:.1%} of the demanding ones")
+    made = _replayed(rows, scorers, {}, 3600)
+    demanding, lookups = np.array([row["level"] >= 2 for row in rows]), np.array([one.lookup for one in made])
+    print(
+        f"prompts: AUC {roc_auc_score(demanding, [one.score for one in made]):.3f}; "
+        f"{lookups.mean():.1%} are treated as lookups, and {lookups[demanding].mean():.1%} of the demanding ones"
+    )
+
+
+def _replayed(rows, scorers, thresholds, ttl):
+    settings = config.from_document({"complexity": thresholds})
+    replays = {scorer: Replay(settings, scorer) for scorer in set(scorers)}
+    return [replays[by].decide({**row, "cache_ttl_s": ttl}) for row, by in zip(rows, scorers, strict=True)]
 
 
 def validate_briefs(rows):
