@@ -48,7 +48,8 @@ def parse_object(data: bytes, source: str) -> dict[str, Any]:
 
 
 def _describe(error: json.JSONDecodeError) -> str:
-    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    at = error.pos + error.msg.startswith("Illegal trailing comma")  # from 3.13 it points at the comma, not past it
+    before, after = error.doc[:at].rstrip(), error.doc[at:].lstrip()
     if not error.doc.strip():
         return "line 1: it is empty"
     if before.endswith(",") and after.startswith(("}", "]")):

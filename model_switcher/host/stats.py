@@ -24,7 +24,7 @@ class Route:
         return [
             str(len(self.runs)),
             text.tokens(sum(total[name] for name in tally.TOKENS)),
-            "no rate" if total["unpriced"] else text.dollars(total["cost"] / tally.PER_USD),
+            "no rate" if total["unpriced"] else text.dollars(total["cost"] / request.PER_USD),
             f"{seconds // 60}m{seconds % 60:02}s",
             str(self.escalations),
         ]

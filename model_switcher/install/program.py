@@ -12,7 +12,6 @@ from model_switcher import Problem, paths
 from model_switcher.install import changes
 from model_switcher.install.changes import Plan
 from model_switcher.install.layout import AGENT_HOOK, BRIDGE, NAME, PROMPT_HOOK, STATUSLINE, Layout
-from model_switcher.routing import weights
 
 # The prompt hook comes first: it is how a copy knows that it is installed.
 SCRIPTS = {PROMPT_HOOK: "hooks", AGENT_HOOK: "hooks", BRIDGE: "hooks", STATUSLINE: "statusline"}
@@ -62,20 +61,13 @@ def plan_home(plan: Plan, layout: Layout, python: str) -> str:
     package = _package(layout)
     for path, data in package.items():
         plan.put(path, data)
-    for name, data in weights.compiled().items():
-        plan.put(layout.home / name, data)
     for name, folder in SCRIPTS.items():
         plan.put(layout.home / name, _shipped(folder, name), mode=0o755)
     plan.put(layout.launcher, _launcher(python), mode=0o755)
-    for path in _package_files(layout):
+    for path in _files_under(layout.package):
         if path not in package:
             plan.put(path, None)
     return _checksum(layout, package)
-
-
-def _package_files(layout: Layout) -> list[Path]:
-    derived = {layout.home / name for name in weights.compiled()}
-    return [path for path in _files_under(layout.package) if path not in derived]
 
 
 def _checksum(layout: Layout, package: dict[Path, bytes]) -> str:
@@ -86,7 +78,7 @@ def _checksum(layout: Layout, package: dict[Path, bytes]) -> str:
 
 
 def installed_checksum(layout: Layout) -> str:
-    return _checksum(layout, {path: path.read_bytes() for path in _package_files(layout)})
+    return _checksum(layout, {path: path.read_bytes() for path in _files_under(layout.package)})
 
 
 def altered_files(layout: Layout) -> list[str]:
@@ -97,7 +89,7 @@ def altered_files(layout: Layout) -> list[str]:
         for name, folder in SCRIPTS.items()
         if changes.read(layout.home / name) != changes.read(bundle / folder / name)
     ]
-    return stubs + [name for name in (NAME, *weights.compiled()) if not (layout.home / name).is_file()]
+    return stubs + ([] if layout.launcher.is_file() else [NAME])
 
 
 def compile_package(layout: Layout, changed: bool) -> None:
@@ -108,9 +100,9 @@ def compile_package(layout: Layout, changed: bool) -> None:
 
 def plan_home_removal(plan: Plan, layout: Layout) -> None:
     """The command goes first: without the prompt hook beside it, it would act on the default profile."""
-    for name in (NAME, *SCRIPTS, *weights.compiled()):
+    for name in (NAME, *SCRIPTS):
         plan.put(layout.home / name, None)
-    for path in _package_files(layout):
+    for path in _files_under(layout.package):
         plan.put(path, None)
 
 

@@ -48,11 +48,6 @@ def with_terms(
     return Scorer(_shipped, terms, max_adjustment, topical)
 
 
-def compiled() -> dict[str, bytes]:
-    """Files for the installer to write into the home."""
-    return {}
-
-
 @cache
 def _shipped(name: str) -> Table:
     with open(paths.bundle("config", name), "rb") as stream:
