@@ -105,7 +105,7 @@ def _show(report: dict[str, Any]) -> None:
     output.say(f"    {len(positive)} positive, {len(negative)} negative", "")
     if floor := report["evidence_floor"]:
         output.say(f"  evidence floor  {floor['terms']} terms share exactly {floor['weight']:+.3f}")
-        output.say(f"{'':18}they have the least evidence that counts, and cannot be told apart")
+        output.say(f"{'':18}a shared weight is usually the minimum evidence showing: they cannot be ranked")
     else:
         output.say("  evidence floor  none shows: no weight is shared by several terms")
     for title, chosen in (("becomes real work", positive), ("stays light", negative)):

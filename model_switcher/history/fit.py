@@ -43,7 +43,7 @@ def terms(samples: Sequence[Sample[Example]], private: set[str]) -> dict[str, fl
             rows[word].append(index)
     effects = _effects(rows, _errors(samples))
     strongest = sorted(effects, key=lambda word: (-abs(effects[word]), word))[:MAX_TERMS]
-    weights = {word: round(max(-MAX_WEIGHT, min(effects[word] * _POINTS, MAX_WEIGHT)), 3) for word in strongest}
+    weights = {word: round(max(-MAX_WEIGHT, min(effects[word] * _POINTS, MAX_WEIGHT)), 4) for word in strongest}
     return {word: weight for word, weight in weights.items() if abs(weight) >= MIN_WEIGHT}
 
 

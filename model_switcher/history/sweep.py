@@ -3,7 +3,7 @@
 import copy
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from model_switcher.config import Config
 from model_switcher.cost.conversations import Conversation
 from model_switcher.cost.tail import last_turn
-from model_switcher.history.bill import Bill, Tokens
+from model_switcher.history.bill import Caches, Tokens
 from model_switcher.history.grid import Grid, Groups
 from model_switcher.history.steps import Step
 from model_switcher.routing import ladder
@@ -81,15 +81,16 @@ class Sweep:
         self.grid = Grid([policy.config for policy in swept], [policy.current for policy in swept].index(True))
         self.lookup = self.policies[len(swept)].config
         self.fixed = [policy.model for policy in self.policies if policy.model]
+        self.prices = config.prices
         self.places: dict[str, int] = {}
 
     def __call__(self) -> Callable[[Step, Decision], Outcome]:
-        bills, prices = [Bill(self.cache_ttl_s) for _ in self.policies], self.config.prices
+        caches: Sequence[Caches] = [()] * len(self.policies)
         groups: Groups | None = None
         lookup: Decision | None = None  # only while the other `models.lookup` has led to another model
 
         def examine(step: Step, current: Decision) -> Outcome:
-            nonlocal groups, lookup
+            nonlocal caches, groups, lookup
             other = current
             if lookup or current.lookup:
                 previous = lookup or self.grid.current_of(groups)
@@ -97,11 +98,13 @@ class Sweep:
             lookup = other if other.model != current.model else None
             groups = self.grid.advance(groups, step.row, current)
             swept = [made.model for at in range(len(self.grid.configs)) for made, mask in groups if mask >> at & 1]
-            chosen, tokens = [*swept, other.model, *self.fixed], Tokens(step, prices, self.cache_ttl_s)
+            chosen, tokens = [*swept, other.model, *self.fixed], Tokens(step, self.prices, self.cache_ttl_s)
             for model in set(chosen) - self.places.keys():
                 rank = ladder.rank(model, self.config)
                 self.places[model] = TOP if rank >= len(self.fixed) - 1 else LIFTED if rank > 0 else 0
-            costs = [bill.charge(tokens, model) for bill, model in zip(bills, chosen, strict=True)]
+            starts = list(zip(chosen, caches, strict=True))
+            ends = {start: tokens.run(*start) for start in set(starts)}  # most policies agree
+            costs, caches = zip(*map(ends.__getitem__, starts), strict=True)
             return array("d", costs), bytes(map(self.places.__getitem__, chosen))
 
         return examine

@@ -79,7 +79,8 @@ def measure(rows, weights, shuffles):
         folder = history(user, rows, "all")
         learned = ask(user, "learn", *folder)
         shown = ask(user, "classifier", *folder, "--config", learned["candidate"])
-        test = learned["held_out"]
+        test, tuned = learned["held_out"], ask(user, "tune", *folder)
+        current = next(row for row in tuned["sweep"] if row["current"])
         return {
             "prompts": learned["corpus"]["prompts"],
             "terms": len(shown["terms"]),
@@ -88,7 +89,8 @@ def measure(rows, weights, shuffles):
             "noise": test["noise"],
             "applies": test["beyond_noise"],
             **{f"f1_{name}": row["f1"] for name, row in test["routers"].items()},
-            "tune": ask(user, "tune", *folder)["recommendation"]["verdict"],
+            "tune": tuned["recommendation"]["verdict"],
+            **{name: current[name] for name in ("recall", "coin_recall")},
             "cost_error": cost_error(user, rows, folder),
             "false_alarms": false_alarms(user, rows, shuffles),
             "difficulty_gain": difficulty_gain(user, rows),
