@@ -86,7 +86,10 @@ async function planFor($, text) {
   const { submitted } = talk
   if (!submitted) return decide($, dequeue(text))
   Object.assign(talk, { submitted: undefined, queued: [] })
-  const { plan } = await $.fs.read(`${(await client).state}/${talk.session}.json`).then(JSON.parse).catch(() => ({}))
+  const { plan } = await $.fs
+    .read(`${(await client).state}/${talk.session}.state`)
+    .then((lines) => JSON.parse(lines.split('\n').pop()))
+    .catch(() => ({}))
   return plan?.ticket === submitted.ticket ? plan : decide($, [submitted])
 }
 

@@ -20,13 +20,13 @@ MAX_JSON_BYTES = 4 << 20
 def read_object(path: str, limit: int = MAX_JSON_BYTES) -> dict[str, Any]:
     """The JSON object in a file; empty if there is no such file."""
     try:
-        if not stat.S_ISREG(os.stat(path).st_mode):  # opening a pipe would hang
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):  # opening a pipe would hang
             raise Problem(f"{path} is not a regular file")
-        with open(path, "rb") as stream:
-            size = os.fstat(stream.fileno()).st_size
-            if size > limit:
-                raise Problem(f"{path} is larger than the limit of {limit:,} bytes")
-            return parse_object(stream.read(size), path)
+        if status.st_size > limit:
+            raise Problem(f"{path} is larger than the limit of {limit:,} bytes")
+        with open(path, "rb", 0) as stream:
+            return parse_object(stream.read(), path)
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except OSError as error:
@@ -85,6 +85,11 @@ def write(path: str, data: bytes, mode: int = 0o600, *, durable: bool = False) -
         raise
 
 
+def append(path: str, data: bytes) -> None:
+    with open(path, "ab", opener=private) as stream:
+        stream.write(data)
+
+
 def private(path: str, flags: int) -> int:
     """An opener for files that only their owner may read."""
     return os.open(path, flags, 0o600)
@@ -97,7 +102,8 @@ class Lock:
         self.path, self.wait_s = path, wait_s
 
     def __enter__(self) -> None:
-        os.makedirs(os.path.dirname(self.path), mode=0o700, exist_ok=True)
+        if not os.path.exists(self.path):
+            os.makedirs(os.path.dirname(self.path), mode=0o700, exist_ok=True)
         self.descriptor = private(self.path, os.O_RDWR | os.O_CREAT)
         deadline = time.monotonic() + self.wait_s
         while not self._acquire():

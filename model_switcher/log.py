@@ -34,8 +34,7 @@ def write(event: str, **fields: Any) -> None:
         with files.Lock(os.path.join(os.path.dirname(target), ".lock")):
             if os.path.exists(target) and os.path.getsize(target) >= ROTATE_BYTES:
                 os.replace(target, target + ".1")
-            with open(target, "ab", opener=files.private) as stream:
-                stream.write(line)
+            files.append(target, line)
     except OSError:
         return
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from model_switcher import models
 
 TYPE_CHECKING = False
@@ -62,23 +64,28 @@ def repeats(override: dict[str, Any], row: dict[str, Any]) -> bool:
     )
 
 
+@cache
+def _listed(model: str, day: str) -> dict[str, Any]:
+    row = models.facts(model)
+    for until, earlier in sorted(row.get("before", {}).items(), reverse=True):
+        if day < until:
+            row = {**row, **earlier}
+    return row
+
+
 class Prices:
     def __init__(self, overrides: dict[str, Any]) -> None:
         self.overrides = {models.canonical(model): row for model, row in overrides.items()}
 
     def row(self, model: str, day: str = TODAY) -> dict[str, Any]:
         """A model's prices on this UTC day (YYYY-MM-DD); empty if nobody knows them."""
-        row = models.facts(model)
         override = self.overrides.get(models.canonical(model))
-        if override and not repeats(override, row):
+        if override and not repeats(override, row := models.facts(model)):
             # A change taken from the feed starts on the day it was seen, and ends with a newer table.
             since = override.get("since")
             if not (since and row) or day >= since >= models.table()["updated"]:
                 return {"fast_multiplier": row.get("fast_multiplier", 1), **override}
-        for until, earlier in sorted(row.get("before", {}).items(), reverse=True):
-            if day < until:
-                row = {**row, **earlier}
-        return row
+        return _listed(model, day)
 
     def rates(self, model: str, prompt_tokens: int = 0, day: str = TODAY, fast: bool = False) -> Rates | None:
         """What a request of this size paid on this UTC day; None if nobody knows."""

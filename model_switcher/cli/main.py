@@ -4,6 +4,7 @@ Each command is a module with `add_arguments(parser)` and `run(args) -> exit cod
 """
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -49,6 +50,7 @@ def build_parser(chosen: str | None) -> argparse.ArgumentParser:
 
 
 def main() -> int:
+    gc.set_threshold(100_000)  # reading transcripts makes millions of short-lived objects, and no cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -42,6 +42,11 @@ def is_from_user(line: bytes) -> bool:
     return line.startswith(_USER, line.find(b"{", 1) - _KEY)
 
 
+def is_thinking(line: bytes) -> bool:
+    """Whether a reply's line opens with a block of thinking."""
+    return line.startswith(b'[{"type":"thinking"', line.find(b"["))
+
+
 def is_bookkeeping(line: bytes) -> bool:
     """The client's notes to itself, such as a copy of each request, which can be large."""
     return line.startswith(b'{"type":"') and not line.startswith(_KINDS)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 SEARCH_BYTES = 64 << 20  # how far back the last reply may be
 SEARCH_LINES = 5000
 TURN_BYTES = 384 << 10  # how much of its turn is read, before it
-_STEP_BYTES = 1 << 16
+_STEP_BYTES = 1 << 15
 
 
 class LastTurn:

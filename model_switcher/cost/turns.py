@@ -7,7 +7,7 @@ from model_switcher.cost import records
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
-    from typing import Any
+    from typing import IO, Any
 
     from model_switcher.cost.records import Record
 
@@ -133,4 +133,16 @@ def build(events: Iterable[tuple[Record, str, str]]) -> Iterator[Turn]:
 def turns(path: str, subagent: bool = False) -> Iterator[Turn]:
     """Every turn in order, starting with the one that has no prompt. `subagent` is for an agent's own file."""
     with open(path, "rb", records.BLOCK_BYTES) as stream:
-        yield from build(filter(None, (event(line, subagent) for line in records.lines(stream))))
+        yield from build(filter(None, (event(line, subagent) for line in _worth_decoding(stream))))
+
+
+def _worth_decoding(stream: IO[bytes]) -> Iterator[bytes]:
+    """Every line but those of thinking, where the next line of the same reply tells all that they do."""
+    held = b""
+    for line in records.lines(stream):
+        if held and not (records.head(line) == records.head(held) != b"" and records.outdates(line, held)):
+            yield held
+        held = line if records.is_thinking(line) else b""
+        if not held:
+            yield line
+    yield held

@@ -9,7 +9,7 @@ from model_switcher.options import TIERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Callable, Collection
 
     from model_switcher.config import Config
 
@@ -46,10 +46,19 @@ def for_tier(tier: str, config: Config) -> Rung:
 
 def rank(model: str, config: Config) -> float:
     """Orders any model against the ladder: a rung's index, or a fraction for a model between rungs."""
-    return _rank(model, _models(config), config["models.lookup"])
+    return ranker(config)(model)
+
+
+def ranker(config: Config) -> Callable[[str], float]:
+    """`rank` for one ladder, quick enough for the millions of calls of a replay."""
+    return _ranker(_models(config), config["models.lookup"])
 
 
 @cache
+def _ranker(names: tuple[str, ...], lookup: str | None) -> Callable[[str], float]:
+    return cache(lambda model: _rank(model, names, lookup))
+
+
 def _rank(model: str, names: tuple[str, ...], lookup: str | None) -> float:
     steps = [name for name in names if name]
     for index, name in enumerate(steps):

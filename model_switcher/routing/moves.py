@@ -45,22 +45,24 @@ class Stakes:
 
     def __init__(self, assessment: Assessment, conversation: Conversation, config: Config) -> None:
         self.conversation, self.config, self.prices = conversation, config, config.prices
+        self._rank = ladder.ranker(config)
         self.context = conversation.context_tokens or 0
         pace = remember(conversation)
         self.turns_ahead: float = _TURNS_AHEAD * pace["turns"] ** _LONGEVITY
         self.size: float = pace["growth"] / _USUAL_GROWTH * 2 ** (_WORK_DOUBLINGS * assessment.work)
-        self.priced = all(self.prices.rates(rung.model) for rung in ladder.rungs(config))
+        self.priced = all(self.prices.row(rung.model) for rung in ladder.rungs(config))
         self._rates: dict[str, Rates] = {}
 
     def rates(self, model: str) -> Rates:
         """Without a price for every rung, the default ladder's prices stand in: only their ratios matter."""
         if model not in self._rates:
-            steps = ladder.rungs(self.config)
-            stand_in = _STAND_INS[steps[max(int(ladder.rank(model, self.config)), 0)].tier]
-            rates = (self.priced and self.prices.rates(model, self.context)) or self.prices.rates(stand_in)
+            rates = (self.priced and self.prices.rates(model, self.context)) or self._stand_in(model)
             assert rates, "the bundled table prices every alias"
             self._rates[model] = rates
         return self._rates[model]
+
+    def _stand_in(self, model: str) -> Rates | None:
+        return self.prices.rates(_STAND_INS[ladder.rungs(self.config)[max(int(self._rank(model)), 0)].tier])
 
     def _write_rate(self, model: str) -> float:
         rates = self.rates(model)
@@ -92,7 +94,7 @@ class Stakes:
             worths.append(worths[-1] + premium * _WORTH * dial * 2 ** ((outlook - usual) / _POINTS_TO_DOUBLE))
 
         def balance(model: str) -> float:
-            worth = worths[max(int(ladder.rank(model, self.config)), 0)]
+            worth = worths[max(int(self._rank(model)), 0)]
             return worth - self.turn(model) - self.entry(model) / self.turns_ahead
 
         return max(choices, key=balance)

@@ -23,6 +23,7 @@ class Policy:
     def __init__(self, decision: Decision, conversation: Conversation, pin: Pin) -> None:
         self.decision, self.conversation, self.pin = decision, conversation, pin
         self.config, self.assessment = decision.config, decision.assessment
+        self._rank = ladder.ranker(self.config)
         self.lowest: str = conversation.base or self.config["models.simple"]
         self.current = conversation.current or self.lowest
         self.wanted = decision.rung.model
@@ -42,9 +43,6 @@ class Policy:
 
     def _stakes(self) -> moves.Stakes:
         return moves.Stakes(self.assessment, self.conversation, self.config)
-
-    def _rank(self, model: str) -> float:
-        return ladder.rank(model, self.config)
 
     def _fits(self, model: str) -> bool:
         return self.conversation.delegating or moves.fits(model, self.assessment, self.conversation)

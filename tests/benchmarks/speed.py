@@ -1,6 +1,6 @@
 """Measures every installed command as a whole process, beside its baseline, and prints Markdown.
 
-    .venv/bin/python -m tests.benchmarks.speed [--seeds 3] [--only hooks statusline history commands]
+    .venv/bin/python -m tests.benchmarks.speed [--python PATH] [--seeds 3] [--only hooks statusline history commands]
 
 It needs Linux, npm and about 1.5 GB of temporary disk. Each row shows the seed that did worst.
 """
@@ -10,6 +10,7 @@ import json
 import os
 import shlex
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -23,9 +24,9 @@ PASTE = "Why does this fail only under load?\n" + "2026-12-01 12:00:00 ERROR wor
 
 
 class Bench:
-    def __init__(self, root, seed):
+    def __init__(self, root, seed, python=sys.executable):
         self.profile, self.seed = Profile(root), seed
-        self.profile.install()
+        self.profile.run(python, REPO / "bin" / "model-switcher", "install")
         self.env, self.home = self.profile.env, self.profile.home
         self.settings = json.loads((self.profile.config_dir / "settings.json").read_text())
         python = json.loads((self.home / "installed.json").read_text())["python"]
@@ -124,12 +125,13 @@ def main():
     groups = {group.__name__: group for group in (hooks, statusline, history, commands)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--python", default=sys.executable, help="the interpreter to install with")
     parser.add_argument("--only", nargs="+", choices=groups, default=list(groups))
     args = parser.parse_args()
     rows = {}
     for seed in range(101, 101 + args.seeds):
         with tempfile.TemporaryDirectory(dir=REPO / ".cache") as root:
-            bench = Bench(Path(root), seed)
+            bench = Bench(Path(root), seed, args.python)
             for name, ours, label, baseline, rounds in (case for group in args.only for case in groups[group](bench)):
                 mine, theirs = race(ours, baseline, rounds)
                 memory = f"{ours.peak_mib():.0f}" + ("" if label == "floor" else f" ({baseline.peak_mib():.0f})")

@@ -93,7 +93,8 @@ class Chat:
     def routed(self, moved, **more):
         """What the hooks note when they move a conversation; `moved` gives each model's seconds after NOON."""
         saved = {"moved": {model: NOON + at for model, at in moved.items()}, **more}
-        write_json(self.profile.home / "state" / f"{self.session}.json", saved)
+        (folder := self.profile.home / "state").mkdir(parents=True, exist_ok=True)
+        (folder / f"{self.session}.state").write_text(json.dumps(saved))
         return self
 
     def line(self, env=None, **payload):

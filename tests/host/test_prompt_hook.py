@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from model_switcher import state
 from tests.support.profile import COMPLEX, SIMPLE, write_json
 
 HOOK = "hooks/complexity_router.py"
@@ -24,7 +25,7 @@ def with_mod(session="s1", **facts):
 
 
 def saved(profile, session="s1"):
-    return json.loads((profile.home / "state" / f"{session}.json").read_text())
+    return json.loads((profile.home / "state" / f"{session}.state").read_text().splitlines()[-1])
 
 
 def test_by_hand_a_complex_prompt_gets_a_directive_and_a_simple_one_nothing(installed):
@@ -159,19 +160,30 @@ def test_a_home_that_cannot_be_written_still_delegates(profile):
 def test_damaged_state_heals(profile, damage):
     (profile.home / "state").mkdir(parents=True)
     for name in ("s1", "_profile"):
-        (profile.home / "state" / f"{name}.json").write_text(damage)
+        (profile.home / "state" / f"{name}.state").write_text(damage)
     assert "→ fable" in profile.prompt(COMPLEX, env=with_mod())["systemMessage"]
     assert list(saved(profile)["moved"]) == ["claude-fable-5-2"]
+
+
+def test_an_update_that_is_cut_short_loses_nothing_and_the_file_stays_small(profile):
+    state.update("s1", {"pin": "opus"})
+    path = profile.home / "state" / "s1.state"
+    path.write_bytes(path.read_bytes() + b'\n{"pin": "fab')
+    assert state.load("s1") == {"pin": "opus"}
+    for _ in range(500):
+        state.update("s1", {"last": "x" * 500}, judge_usd=1)
+    assert (state.load("s1")["pin"], state.load("s1")["judge_usd"]) == ("opus", 500)
+    assert path.stat().st_size < 20_000
 
 
 def test_old_state_is_pruned(profile):
     folder = profile.home / "state"
     folder.mkdir(parents=True)
-    for name, days in (("old.json", 60), ("recent.json", 20), ("left.json.9.tmp", 2)):
+    for name, days in (("old.state", 60), ("recent.state", 20), ("left.state.9.tmp", 2)):
         (folder / name).write_text("{}")
         os.utime(folder / name, (time.time() - days * 86_400,) * 2)
     profile.prompt(SIMPLE)
-    assert sorted(path.name for path in folder.glob("[!.]*")) == ["recent.json", "s1.json"]
+    assert sorted(path.name for path in folder.glob("[!.]*")) == ["recent.state", "s1.state"]
 
 
 def test_nothing_stored_by_default_holds_the_prompt(profile):

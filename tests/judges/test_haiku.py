@@ -23,8 +23,8 @@ def test_its_answer_changes_the_route_and_is_charged(client, profile):
     assert "Selected: fable via Haiku (disagree)" in session.shown()
     (record,) = profile.logged("routing.decision")
     assert (record["offline"]["model"], record["final"]["via"]) == ("sonnet", "haiku")
-    stored = (profile.home / "state" / f"{record['session_id']}.json").read_text()
-    assert json.loads(stored)["judge_usd"] == pytest.approx(0.000101)
+    stored = (profile.home / "state" / f"{record['session_id']}.state").read_text()
+    assert json.loads(stored.splitlines()[-1])["judge_usd"] == pytest.approx(0.000101)
     assert SIMPLE not in stored
 
 
