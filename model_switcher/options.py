@@ -42,9 +42,9 @@ def _optional(inner: Check) -> Check:
 def _model(value: Any) -> str:
     name = value.strip() if isinstance(value, str) else ""
     # The name becomes part of a file name, of YAML and of a directive.
-    if not (name.isascii() and name[:1].isalnum() and len(name) <= 200) or any(
-        not c.isalnum() and c not in "-_.:@/[]" for c in name
-    ):
+    bare = name.lower().removesuffix("[1m]")
+    plain = bare.isascii() and all(c.isalnum() or c in "-_.:@/" for c in bare)
+    if not (plain and bare[:1].isalnum() and bare[-1].isalnum() and len(name) <= 200):
         raise ValueError("a model alias or id, such as opus or claude-opus-5-6")
     return name if "/" in name else name.lower()
 

@@ -72,6 +72,12 @@ def outdates(later: bytes, earlier: bytes) -> bool:
     return before.isdigit() and after.isdigit() and (len(before), before) < (len(after), after)
 
 
+def is_outdated(line: bytes, following: bytes) -> bool:
+    """Whether a line of a reply adds only its own text or thinking to the line after it."""
+    shared = head(line)
+    return bool(shared) and shared == head(following) and outdates(following, line)
+
+
 def lines(stream: IO[bytes]) -> Iterator[bytes]:
     """Each line. One past the limit, or a long tool result, is cut short but keeps its newline."""
     read = stream.readline

@@ -52,12 +52,15 @@ def _last_events(stream: IO[bytes]) -> list[tuple[Record, str, str]]:
     """Newest first, back to the prompt of the last reply."""
     events = []
     size = stream.seek(0, os.SEEK_END)
-    reply_start = None
+    reply_start, following, has_text = None, b"", False
     for number, (start, line) in enumerate(_backwards(stream, size)):
         if number > SEARCH_LINES or (reply_start is not None and start < reply_start - TURN_BYTES):
             break
-        if event := turns.event(line):
+        spare = has_text and records.is_outdated(line, following)  # only the turn's last text matters
+        following = line or following
+        if not spare and (event := turns.event(line)):
             events.append(event)
+            has_text = has_text or any(turn.text for turn in turns.build([event]))
             if reply_start is None and turns.is_reply(event[0]):
                 reply_start = start
             elif reply_start is not None and event[1] == records.PROMPT:

@@ -140,7 +140,7 @@ def _worth_decoding(stream: IO[bytes]) -> Iterator[bytes]:
     """Every line but those of thinking, where the next line of the same reply tells all that they do."""
     held = b""
     for line in records.lines(stream):
-        if held and not (records.head(line) == records.head(held) != b"" and records.outdates(line, held)):
+        if held and not records.is_outdated(held, line):
             yield held
         held = line if records.is_thinking(line) else b""
         if not held:
