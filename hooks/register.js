@@ -166,9 +166,9 @@ export function register(on) {
   })
 
   on('classic.PostModelSwitch', async ($, e, next) => {
-    if (e.source === 'resume') return next(e)
-    Object.assign(await hello($), { model_chosen: true })
-    talk.answered &&= e.to_model // the user's choice outranks a warm cache
+    const chosen = e.source !== 'resume'
+    Object.assign(await hello($), { model_chosen: chosen })
+    if (chosen) talk.answered &&= e.to_model // the user's choice outranks a warm cache
     return next(e)
   })
 

@@ -9,7 +9,7 @@ from zlib import crc32
 
 from model_switcher import Problem
 from model_switcher.cost import request, savings, sealed, tally
-from model_switcher.cost.conversations import MAIN, SIDE_CALLS
+from model_switcher.cost.conversations import MAIN, NOT_AGENTS, OTHER_CALLS, SIDE_CALLS
 from model_switcher.cost.ledger import Ledger
 
 TYPE_CHECKING = False
@@ -25,6 +25,12 @@ if TYPE_CHECKING:
 def id_check(key: str) -> int:
     """Short enough to keep for every request. Two conversations that share none of these share no request."""
     return crc32(key.encode(errors="replace"))
+
+
+def spender(row: Request) -> str:
+    """A request's thread, with compaction told apart from the other calls in its file."""
+    other = row[request.AGENT] == SIDE_CALLS and row[request.FLAGS] & request.ADVICE
+    return OTHER_CALLS if other else str(row[request.AGENT])
 
 
 class Archive:
@@ -88,8 +94,8 @@ class Archive:
         }
 
     def _agent_type(self, agent: str) -> str:
-        if agent in (MAIN, SIDE_CALLS):
-            return "compaction" if agent else "main"
+        if agent in NOT_AGENTS:
+            return NOT_AGENTS[agent]
         return str(self.ledger.threads.get(agent, {}).get("agent", [""])[0] or "subagent")
 
 
@@ -97,5 +103,5 @@ def _sums(rows: Iterable[Request], meter: tally.Meter) -> dict[tuple[str, str, s
     groups: dict[tuple[str, str, str], list[list[int]]] = {}
     for row, sums in meter.measure(rows):
         day = time.strftime("%Y-%m-%d", time.localtime(row[request.AT])) if row[request.AT] else tally.UNDATED
-        groups.setdefault((day, row[request.MODEL], row[request.AGENT]), []).append(sums)
+        groups.setdefault((day, row[request.MODEL], spender(row)), []).append(sums)
     return {key: tally.total(measures) for key, measures in groups.items()}

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     Survey = dict[str, tuple[str, list[int]]]
 
 MAIN, SIDE_CALLS = "", "model-calls"
+OTHER_CALLS = "other-calls"  # those in the SIDE_CALLS file that are not compaction
+NOT_AGENTS = {MAIN: "main", SIDE_CALLS: "compaction", OTHER_CALLS: "side calls"}
 _SUFFIX = ".jsonl"
 
 

@@ -138,7 +138,8 @@ class Reader:
         if usage := (call.get("came") or {}).get("usage"):
             self.last.clear()
             key = str(call["came"].get("requestId") or record.get("uuid"))
-            self._bill(key, model or self.asked.get(""), usage, record, SIDE_CALLS, 0)
+            flags = 0 if call.get("source", "compact") == "compact" else request.ADVICE
+            self._bill(key, model or self.asked.get(""), usage, record, SIDE_CALLS, flags)
         elif model:
             self.asked[str(record.get("uuid"))] = self.asked[""] = model
 

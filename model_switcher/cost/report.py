@@ -8,6 +8,7 @@ from datetime import date, timedelta
 
 from model_switcher import models
 from model_switcher.cost import tally
+from model_switcher.cost.conversations import NOT_AGENTS
 from model_switcher.cost.request import PER_USD
 from model_switcher.cost.tally import UNDATED
 from model_switcher.text import dollars, tokens
@@ -51,7 +52,7 @@ class Item:
         if by in ("week", "month") and self.day != UNDATED:
             day = date.fromisoformat(self.day)
             return (day - timedelta(day.weekday())).isoformat() if by == "week" else day.strftime("%Y-%m")
-        if by == "agent" and self.agent_type not in ("main", "compaction"):
+        if by == "agent" and self.agent not in NOT_AGENTS:
             return f"{self.agent_type} {self.agent}"
         if by == "model":
             return models.canonical(self.model)
@@ -91,7 +92,7 @@ def figures(group: list[Item]) -> dict[str, Any]:
         "cache_read_usd": sums["read_cost"],
         "cache_write_usd": sums["write_cost"],
         "web_search_usd": sums["search_cost"],
-        "subagent_usd": _sum(item for item in group if item.agent_type not in ("main", "compaction"))["cost"],
+        "subagent_usd": _sum(item for item in group if item.agent not in NOT_AGENTS)["cost"],
         "compaction_usd": _sum(item for item in group if item.agent_type == "compaction")["cost"],
         "expiry_miss_usd": sums["expiry_cost"],
         "switch_miss_usd": sums["switch_cost"],

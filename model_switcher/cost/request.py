@@ -21,7 +21,7 @@ PER_USD = 10**12  # costs are whole picodollars, so the order of adding never sh
 
 FAST = 1
 US_ONLY = 2
-ADVICE = 4
+ADVICE = 4  # an advisor's, or a side call such as a judge's: no part of the conversation's own work
 OPENING = 8  # first in its thread or after a compaction, so every write counts as missed
 EXPIRED = 16
 WAITED = 32  # it expired in the middle of a turn

@@ -5,7 +5,8 @@ from collections import defaultdict
 
 from model_switcher import log, models, text
 from model_switcher.cost import request, tally, turns
-from model_switcher.cost.conversations import MAIN, SIDE_CALLS, Conversation
+from model_switcher.cost.archive import spender
+from model_switcher.cost.conversations import MAIN, NOT_AGENTS, Conversation
 from model_switcher.cost.ledger import Ledger
 from model_switcher.host import mod
 from model_switcher.host.situation import Situation
@@ -50,8 +51,8 @@ def _routes(path: str, meter: tally.Meter) -> dict[str, Route]:
     routes: dict[str, Route] = defaultdict(Route)
     for key, row in ledger.requests().items():
         turn, effort = main.get(key, (None, None))
-        thread, model = row[request.AGENT], row[request.MODEL]
-        kind = {MAIN: "", SIDE_CALLS: "compaction:"}.get(thread, "agent:")
+        thread, model = spender(row), row[request.MODEL]
+        kind = "" if thread == MAIN else f"{NOT_AGENTS.get(thread, 'agent')}:"
         route = routes[f"{kind}{models.short(model)}{f'+{effort}' if effort else ''}"]
         route.model, route.in_agent = model, thread != MAIN
         route.measures += [measure for _, measure in meter.measure([row])]

@@ -41,7 +41,7 @@ class Turn:
         return decide(prompt, self.conversation, self.config, self.scorer, tier, pin=self.pin)
 
     def run(self, prompt: str, offline: Decision, *, judged: bool = False, verdict: Any = None) -> bool:
-        """False if the outcome could not be stored; it has then been neither logged nor announced."""
+        """False if the outcome could not be stored; a switch is then left for the mod to ask about."""
         situation = self.situation
         path = situation.place["transcript_path"]
         ruling = Ruling(offline, session_id=situation.session, transcript_path=path, source="prompt")

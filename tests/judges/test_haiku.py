@@ -28,6 +28,17 @@ def test_its_answer_changes_the_route_and_is_charged(client, profile):
     assert SIMPLE not in stored
 
 
+def test_its_request_is_neither_compaction_nor_a_saving(client, profile):
+    profile.configure(models={"lookup": "haiku"})
+    client.api.on(model="haiku", tools=False).update(text="simple", usage={"input_tokens": 50_000, "output_tokens": 0})
+    client.chat("git status", "git status")
+    assert client.models() == ["haiku", "haiku"]
+    report = json.loads(profile.cli("report", "--by", "agent", "--json").stdout)
+    assert [row["key"] for row in report["rows"]] == ["side calls", "main"]
+    two_turns_on_opus, on_haiku, two_opinions = 0.0016, 0.00004, 0.01
+    assert report["totals"]["saved_usd"] == pytest.approx(two_turns_on_opus - on_haiku - two_opinions)
+
+
 def test_it_sees_only_the_current_prompt_masked(client):
     client.chat("first: a zebra", "why is password=hunter2 refused?")
     sent = json.dumps(questions(client)[-1].body)
