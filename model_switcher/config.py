@@ -43,6 +43,10 @@ def default_path() -> str:
     return paths.home("config.json")
 
 
+def means_off(variable: object) -> bool:
+    return str(variable).strip().lower() in ("off", "0", "false")
+
+
 def load(cwd: str | None = None, path: str | None = None) -> Config:
     """Never raises: a config that cannot be read turns routing off."""
     path = path or default_path()
@@ -53,7 +57,7 @@ def load(cwd: str | None = None, path: str | None = None) -> Config:
         config.readable = config["routing.enabled"] = False
         config.off_by_mistake = True
         config.problems.append(f"{problem}; routing is off until it is fixed")
-    if os.environ.get("MODEL_SWITCHER", "").strip().lower() in ("off", "0", "false"):
+    if means_off(os.environ.get("MODEL_SWITCHER")):
         config["routing.enabled"] = False
     return config
 

@@ -67,6 +67,11 @@ def _clean(key: str, value: Any) -> Any:
         raise Problem(f"{key} must be {expected}, not {json.dumps(value)[:60]}") from None
 
 
+def locked() -> files.Lock:
+    """Hold this from `read` to `save`."""
+    return files.Lock(paths.home("state", ".config.lock"), wait_s=30)
+
+
 def read(path: str | None = None) -> dict[str, Any]:
     """config.json as it is written; the example if there is none yet."""
     document = files.read_object(path or config.default_path(), config.MAX_BYTES)
@@ -85,7 +90,7 @@ def save(document: dict[str, Any], path: str | None = None) -> None:
 def change(values: dict[str, Any], path: str | None = None) -> None:
     """Store checked values, say so, and bring what is generated from them up to date."""
     cleaned = {key: _clean(key, value) for key, value in values.items()}
-    with files.Lock(paths.home("state", ".config.lock"), wait_s=30):
+    with locked():
         document = read(path)
         if "models.complex" in cleaned:  # a file that names only the top model would mean two tiers
             before = config.from_document(document)

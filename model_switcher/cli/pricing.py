@@ -5,7 +5,7 @@ import os
 import time
 from typing import Any
 
-from model_switcher import config, files, models, paths, prices
+from model_switcher import config, files, models, prices
 from model_switcher.cli import arguments, output
 from model_switcher.cli import config as config_file
 from model_switcher.cost import feed
@@ -71,7 +71,7 @@ def _differences(mine: dict[str, Any], listed: dict[str, Any]) -> list[list[str]
 def _apply(changed: Rows, path: str) -> None:
     """An override is kept only where the bundled table is not enough, so that upgrades bring new prices."""
     today = max(time.strftime("%Y-%m-%d", time.gmtime()), models.table()["updated"])
-    with files.Lock(paths.home("state", ".config.lock"), wait_s=30):
+    with config_file.locked():
         document = config_file.read(path)
         written = document.get(config_file.PRICES)
         written = written if isinstance(written, dict) else {}

@@ -5,6 +5,7 @@ from datetime import date
 from itertools import pairwise
 
 from model_switcher import Problem, files, models, paths
+from model_switcher.config import means_off
 from model_switcher.doctor.findings import Finding, note, ok, problem
 from model_switcher.doctor.site import Site
 from model_switcher.host import mod
@@ -22,7 +23,7 @@ def config(site: Site) -> Iterator[Finding]:
     steps = ", ".join(f"{rung.model} from {rung.lower:g}" for rung in ladder.rungs(loaded))
     overrides = f"; overrides from {loaded.project_file}" if loaded.project_file else ""
     yield ok(f"{steps}; mode {loaded['routing.mode']}{overrides}")
-    if str(site.variable("MODEL_SWITCHER")).strip().lower() in ("off", "0", "false"):
+    if means_off(site.variable("MODEL_SWITCHER")):
         yield note("routing is off, because of the MODEL_SWITCHER variable", "unset it")
     elif not loaded["routing.enabled"] and not loaded.off_by_mistake:
         where = f", and check {loaded.project_file}" if loaded.project_file else ""

@@ -94,7 +94,7 @@ class Situation:
         if answered and "since" not in self.saved:
             self.place["since"] = 1  # we joined late, so the client may predate every agent
         cache = self.facts.get("cache") or {}
-        base = self._base(answered)
+        base = None if self.probing else self._base(answered)
         if self.facts.get("model_chosen") and answered and not self.facts.get("answered"):
             answered = self.facts["model"]  # resumed with --model, which outranks a warm cache
         conversation = Conversation(

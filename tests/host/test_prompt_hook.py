@@ -44,6 +44,7 @@ def test_nothing_is_delegated_to_a_model_that_the_session_already_has(profile):
     write_json(profile.config_dir / "settings.json", {"model": "fable"})
     profile.install("--skip-model")
     assert profile.prompt(COMPLEX) == {}
+    assert "All is well" in profile.cli("status").stdout
 
 
 @pytest.mark.parametrize(
