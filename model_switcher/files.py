@@ -33,6 +33,21 @@ def read_object(path: str, limit: int = MAX_JSON_BYTES) -> dict[str, Any]:
         raise Problem(f"cannot read {path}: {error.strerror}") from error
 
 
+def read_or_empty(path: str, limit: int = MAX_JSON_BYTES) -> dict[str, Any]:
+    """For files whose damage is no reason to stop."""
+    try:
+        return read_object(path, limit)
+    except Problem:
+        return {}
+
+
+def parse_or_none(data: bytes | None) -> dict[str, Any] | None:
+    try:
+        return parse_object(data or b"", "")
+    except Problem:
+        return None
+
+
 def parse_object(data: bytes, source: str) -> dict[str, Any]:
     try:
         value = json.loads(data)

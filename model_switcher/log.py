@@ -6,7 +6,7 @@ import json
 import os
 import time
 
-from model_switcher import Problem, files, paths
+from model_switcher import files, paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,13 +39,6 @@ def write(event: str, **fields: Any) -> None:
         return
 
 
-def _parse(line: bytes) -> dict[str, Any] | None:
-    try:
-        return files.parse_object(line, "log")
-    except Problem:
-        return None
-
-
 class Reader:
     """Remembers its place in each file by the file's first line: rotation changes names and reuses inodes."""
 
@@ -63,7 +56,7 @@ class Reader:
             except FileNotFoundError:
                 continue
             self.offsets[identity] = start + len(whole[0]) + len(whole[1])
-            yield from filter(None, map(_parse, whole[0].split(b"\n")))
+            yield from filter(None, map(files.parse_or_none, whole[0].split(b"\n")))
 
 
 def records() -> Iterator[dict[str, Any]]:

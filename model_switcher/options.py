@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 GLOBAL, PROJECT, OPT_OUT = "global", "project", "opt-out"
 TIERS = ("simple", "standard", "complex")
+TIER_AGENTS = {"standard": "mid-task", "complex": "heavy-task"}  # how each tier's agent's name starts
 
 
 def _one_of(*choices: object) -> Check:

@@ -2,7 +2,7 @@
 
 import os
 
-from model_switcher import Problem, files
+from model_switcher import files
 
 MANIFEST = "installed.json"
 PACKAGE = os.path.dirname(os.path.abspath(__file__))
@@ -35,10 +35,7 @@ def config_dir(*parts: str) -> str:
 
 
 def _recorded_config_dir() -> str:
-    try:
-        recorded = files.read_object(os.path.join(_ROOT, MANIFEST)).get("config_dir")
-    except Problem:
-        recorded = None
+    recorded = files.read_or_empty(os.path.join(_ROOT, MANIFEST)).get("config_dir")
     return recorded if isinstance(recorded, str) else os.path.dirname(_ROOT)
 
 

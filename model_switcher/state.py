@@ -10,7 +10,7 @@ import json
 import os
 import time
 
-from model_switcher import Problem, files, paths
+from model_switcher import files, paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,11 +73,8 @@ def _read(path: str) -> bytes:
 def _latest(data: bytes) -> dict[str, Any]:
     while data:
         data, _, line = data.rpartition(b"\n")
-        try:
-            saved = files.parse_object(line, "state")
-        except Problem:
-            continue
-        return {name: value for name, value in saved.items() if _is_sound(name, value)}
+        if (saved := files.parse_or_none(line)) is not None:
+            return {name: value for name, value in saved.items() if _is_sound(name, value)}
     return {}
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from model_switcher import Problem, files
+from model_switcher import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,10 +59,7 @@ class Subagent:
     """What the client noted when it started an agent. A field that it left out is blank."""
 
     def __init__(self, path: str) -> None:
-        try:
-            meta = files.read_object(path.removesuffix(_SUFFIX) + ".meta.json")
-        except Problem:
-            meta = {}
+        meta = files.read_or_empty(path.removesuffix(_SUFFIX) + ".meta.json")
         self.path = path
         self.agent_type = str(meta.get("agentType") or "")
         self.tool_use_id = str(meta.get("toolUseId") or "")

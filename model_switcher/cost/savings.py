@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from model_switcher import Problem, files, models, paths
+from model_switcher import files, models, paths
 from model_switcher.cost import request
 from model_switcher.cost.conversations import MAIN, SIDE_CALLS
+from model_switcher.options import TIER_AGENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,10 +35,7 @@ def terms(saved: dict[str, Any], config: Config) -> dict[str, Any]:
 
 
 def _before_install() -> str:
-    try:
-        previous = files.read_object(paths.home(paths.MANIFEST)).get("previous_model")
-    except Problem:
-        previous = None
+    previous = files.read_or_empty(paths.home(paths.MANIFEST)).get("previous_model")
     name = previous.strip().lower().removesuffix("[1m]") if isinstance(previous, str) else ""
     # opusplan runs Sonnet outside plan mode, and the cheaper reading cannot overstate a saving.
     return {"": "opus", "default": "opus", "opusplan": "sonnet"}.get(name, name)
@@ -60,7 +58,7 @@ def roles(ledger: Ledger, agreed: dict[str, Any]) -> dict[str, str]:
     for thread, place in ledger.threads.items():
         kind, call, model = place.get("agent", ("", "", ""))
         kind = kind.lower()
-        if kind.rpartition(":")[2].startswith(("heavy-task", "mid-task")):
+        if kind.rpartition(":")[2].startswith(tuple(TIER_AGENTS.values())):
             found[thread] = DELEGATED
         elif call in named or kind not in (*_INHERITING, *agreed["generic_agents"]):
             found[thread] = _CHOSEN

@@ -15,6 +15,7 @@ from model_switcher.doctor.outcomes import CARRIED_OUT, FELL_BACK, NOT_FOLLOWED,
 from model_switcher.doctor.site import Site
 from model_switcher.doctor.threads import Spawn
 from model_switcher.host import mod
+from model_switcher.options import TIER_AGENTS
 
 RECENT_S = 7 * 86_400
 MODS_SINCE = (2, 1, 287)
@@ -101,7 +102,7 @@ class Evidence:
                 runs.setdefault(spawn.agent, []).append(spawn)
         for agent, spawns in runs.items():
             failed = [spawn for spawn in spawns if spawn.error]
-            if failed and (agent in routed or agent.startswith(("heavy-task", "mid-task"))):
+            if failed and (agent in routed or agent.startswith(tuple(TIER_AGENTS.values()))):
                 message = (
                     f"{len(failed)} of {len(spawns)} delegations to {agent} failed; last error: {failed[-1].error}"
                 )

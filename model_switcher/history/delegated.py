@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from model_switcher.cost import turns
 from model_switcher.cost.conversations import Conversation, Subagent
 from model_switcher.cost.turns import Turn
-
-_TIER_AGENTS = ("mid-task", "heavy-task")
+from model_switcher.options import TIER_AGENTS
 
 
 @dataclass(slots=True)
@@ -40,7 +39,7 @@ class Agents:
 
 def _tasks(agent: Subagent) -> list[Work]:
     found: list[Work] = []
-    routed = agent.agent_type.rpartition(":")[2].startswith(_TIER_AGENTS)
+    routed = agent.agent_type.rpartition(":")[2].startswith(tuple(TIER_AGENTS.values()))
     for turn in turns.turns(agent.path, subagent=True):
         if replies := list(turn.replies.values()):
             tools = {call: name for reply in replies for call, name in reply.tools.items()}

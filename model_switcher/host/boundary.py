@@ -30,14 +30,11 @@ def run(module: str, fallback: str = "") -> NoReturn:
 
 
 def _respond(module: str) -> str:
-    from model_switcher import Problem, files
+    from model_switcher import files
 
     raw = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
-    try:
-        payload = files.parse_object(raw, "stdin") if len(raw) <= MAX_PAYLOAD_BYTES else {}
-    except Problem:
-        payload = {}
-    return str(__import__(module, fromlist=["respond"]).respond(payload, raw))
+    payload = files.parse_or_none(raw) if len(raw) <= MAX_PAYLOAD_BYTES else None
+    return str(__import__(module, fromlist=["respond"]).respond(payload or {}, raw))
 
 
 def _leave_trace(module: str, error: Exception) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from model_switcher import Problem, config, files, models, paths, state
+from model_switcher import config, files, models, paths, state
 from model_switcher.host import mod
 from model_switcher.host.payloads import text_field
 from model_switcher.routing.conversation import Conversation
@@ -140,18 +140,12 @@ class Situation:
 
     def _guess_session_model(self, answered: str | None) -> str | None:
         """Without the mod no hook is told the model, and only a reply proves it."""
-        named = answered or os.environ.get("ANTHROPIC_MODEL") or _read(paths.config_dir("settings.json")).get("model")
+        named = answered or os.environ.get("ANTHROPIC_MODEL")
+        named = named or files.read_or_empty(paths.config_dir("settings.json")).get("model")
         if isinstance(named, str) and named not in ("default", "opusplan"):
             return named
         return "opus" if named != "opusplan" and _install_kept_model() else None
 
 
-def _read(path: str) -> dict[str, Any]:
-    try:
-        return files.read_object(path)
-    except Problem:
-        return {}
-
-
 def _install_kept_model() -> bool:
-    return bool(_read(paths.home(paths.MANIFEST)).get("skip_model"))
+    return bool(files.read_or_empty(paths.home(paths.MANIFEST)).get("skip_model"))

@@ -6,7 +6,7 @@ That is one made by the original model-switcher, or one of ours whose manifest w
 from collections.abc import Iterator
 from typing import Any
 
-from model_switcher import Problem, files
+from model_switcher import files
 from model_switcher.config import Config
 from model_switcher.install import backups, changes, generated, settings
 from model_switcher.install.changes import Plan
@@ -18,13 +18,13 @@ def recover(plan: Plan, layout: Layout, current: settings.Settings, config: Conf
     """For a profile with nothing installed, this is a blank record."""
     record = Manifest()
     data = changes.read(layout.manifest)
-    theirs = _object(data)
+    theirs = files.parse_or_none(data)
     if data is not None:
         plan.put(layout.replaced / layout.manifest.name, data, "a copy of the manifest that was there", 0o600)
         _keep_agents(plan, layout, config, data)
     if not settings.is_hooked(current, layout) and not settings.has_our_statusline(current, layout):
         return record
-    backup = _object(changes.read(backups.default(layout.settings)))
+    backup = files.parse_or_none(changes.read(backups.default(layout.settings)))
     known = {"model": backup.get("model"), "statusLine": backup.get("statusLine")} if backup is not None else {}
     known.update(_previous_values(theirs or {}))
     wrapped = config["statusline.wrap_command"]
@@ -35,13 +35,6 @@ def recover(plan: Plan, layout: Layout, current: settings.Settings, config: Conf
     record.previous = {key: value for key, value in known.items() if value is not None}
     record.session_models = [config["models.simple"]] if "model" in known else []
     return record
-
-
-def _object(data: bytes | None) -> dict[str, Any] | None:
-    try:
-        return files.parse_object(data or b"", "")
-    except Problem:
-        return None
 
 
 def _previous_values(theirs: dict[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -65,7 +58,7 @@ def _bare(key: str) -> str:
 
 def _keep_agents(plan: Plan, layout: Layout, config: Config, their_manifest: bytes) -> None:
     """An agent of the original's may be replaced once there is a copy of it."""
-    configured = generated.agents(layout, config) if _object(their_manifest) else {}
+    configured = generated.agents(layout, config) if files.parse_or_none(their_manifest) else {}
     for path in generated.existing_agents(layout):
         data = changes.read(path) or b""
         theirs = path in configured or path.stem.encode() in their_manifest or NAME.encode() in data

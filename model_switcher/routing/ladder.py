@@ -5,15 +5,13 @@ from __future__ import annotations
 from functools import cache
 
 from model_switcher import models
-from model_switcher.options import TIERS
+from model_switcher.options import TIER_AGENTS, TIERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection
 
     from model_switcher.config import Config
-
-_AGENTS = {"standard": "mid-task", "complex": "heavy-task"}
 
 
 class Rung:
@@ -92,7 +90,7 @@ def above(model: str, config: Config, cap_tier: str = "complex", avoid: Collecti
 def agent_name(tier: str, model: str) -> str:
     """Lower-case letters, digits and hyphens: safe as a file name and as an agent's name."""
     plain = "".join(c if c.isascii() and c.isalnum() else " " for c in model.rpartition("/")[2].lower())
-    return "-".join([_AGENTS[tier], *plain.split()])[:64].rstrip("-")
+    return "-".join([TIER_AGENTS[tier], *plain.split()])[:64].rstrip("-")
 
 
 def agent_for(model: str, config: Config) -> str | None:
@@ -115,6 +113,6 @@ def lines(config: Config, score: float | None = None) -> list[str]:
         band = f"score >= {lower:g}" if upper is None else f"{lower:g} <= score < {upper:g}".removeprefix("0 <= ")
         here = score is not None and lower <= score and (upper is None or score < upper)
         effort = f"{config[f'effort.{tier}']} effort" if config[f"effort.{tier}"] else ""
-        where = f"or delegated to {agent_name(tier, model)}" if tier in _AGENTS else ""
+        where = f"or delegated to {agent_name(tier, model)}" if tier in TIER_AGENTS else ""
         printed.append(f"  {'->' if here else '':2} {band:20} {tier:9} {model:{width}}  {effort:13} {where}".rstrip())
     return printed

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from model_switcher import Problem, files, paths
+from model_switcher import files, paths
 from model_switcher.routing.score import MAX_ADJUSTMENT, Scorer
 from model_switcher.routing.table import Table
 
@@ -19,10 +19,7 @@ MAX_CLASSIFIER_BYTES = 1 << 20
 
 def load(classifier: bool = True) -> Scorer:
     """A classifier that is missing or corrupt is ignored."""
-    try:
-        document = files.read_object(paths.home(CLASSIFIER), MAX_CLASSIFIER_BYTES) if classifier else {}
-    except Problem:
-        document = {}
+    document = files.read_or_empty(paths.home(CLASSIFIER), MAX_CLASSIFIER_BYTES) if classifier else {}
     return from_classifier(document)
 
 
